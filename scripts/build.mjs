@@ -1,0 +1,21 @@
+// Bundles the executable. Each command is its own chunk, so start-up pays only for the one that runs.
+import { build } from "esbuild"
+import { rmSync } from "node:fs"
+
+rmSync("dist/cli", { recursive: true, force: true })
+await build({
+  entryPoints: { cortex: "src/cli/main.ts" },
+  outdir: "dist/cli",
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  external: ["fs-native-extensions", "bullmq", "ioredis"],
+  // Bundled CommonJS libraries call `require` for Node's own modules.
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url),__filename=import.meta.filename;',
+  },
+  logLevel: "warning",
+})

@@ -1,0 +1,49 @@
+import { isPlatformError, type PlatformError } from "@effect/platform/Error"
+import * as Cause from "effect/Cause"
+import * as Predicate from "effect/Predicate"
+import { isRefusal, type Refusal } from "../../domain/Refusal.js"
+
+const storageRefusal = (error: PlatformError): Refusal => {
+  const code = Predicate.hasProperty(error.cause, "code") ? error.cause.code : undefined
+  const path = error._tag === "SystemError" ? (error.pathOrDescriptor ?? "") : ""
+  const message = `${error.description ?? error.message}${typeof path === "string" && !error.description?.includes(path) ? ` (${path})` : ""}`
+  if (code === "ENOSPC" || code === "EDQUOT") {
+    return {
+      _tag: "DiskFull",
+      message,
+      remedy: "Free some space (`cortex clean` drops cached snapshots). `cortex resume` then continues an experiment.",
+    }
+  }
+  if (code === "EACCES" || code === "EPERM" || code === "EROFS") {
+    return {
+      _tag: "PermissionDenied",
+      message,
+      remedy: "Give your user access to that path, then run the command again.",
+    }
+  }
+  return {
+    _tag: "FileUnavailable",
+    message,
+    remedy: "Check that the path exists and is the right kind of file, then run the command again.",
+  }
+}
+
+/** Every failure, as a refusal that can be printed. */
+export const refusalOf = (cause: Cause.Cause<unknown>): Refusal => {
+  const error = Cause.squash(cause)
+  if (isRefusal(error)) return error
+  if (isPlatformError(error)) return storageRefusal(error)
+  if (Cause.isInterruptedOnly(cause)) {
+    return {
+      _tag: "Interrupted",
+      message: "Interrupted.",
+      remedy: "Finished rollouts are kept; `cortex resume` continues an experiment.",
+      exitCode: 130,
+    }
+  }
+  return {
+    _tag: "Defect",
+    message: Cause.pretty(cause),
+    remedy: "This is a bug in Cortex. Please report it with this message.",
+  }
+}

@@ -1,0 +1,3 @@
+import type { Listing } from "../framework/Listing.js"
+
+export const listings: ReadonlyArray<Listing> = []

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+// Kept free of Effect, so that help and the version answer at once.
+import { createRequire } from "node:module"
+import { catalogue, findListing, sections } from "./catalogue.js"
+import { groupOf, groupOverview, overview } from "./framework/overview.js"
+
+const typed = process.argv.slice(2)
+const args =
+  typed[0] === "help" ? [...typed.slice(1), "--help"] : typed[0] === "--json" ? [...typed.slice(1), "--json"] : typed
+const listing = findListing(args)
+const group = catalogue.filter((entry) => groupOf(entry) === args[0])
+const asksForHelp = (rest: ReadonlyArray<string>) => rest.every((arg) => arg === "--help" || arg === "-h")
+
+// A closed pipe, as in `cortex skills | head`, is the reader's choice.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
+
+if (asksForHelp(args)) {
+  console.log(overview(sections))
+} else if (args[0] === "--version" || args[0] === "-V") {
+  console.log((createRequire(import.meta.url)("cortex-evolve/package.json") as { version: string }).version)
+} else if (listing === undefined && group.length > 0 && asksForHelp(args.slice(1))) {
+  console.log(groupOverview(args[0] ?? "", group))
+} else {
+  const { start } = await import("./framework/start.js")
+  process.exitCode = await start(listing, args)
+}

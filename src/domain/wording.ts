@@ -1,0 +1,11 @@
+export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
+  `${amount} ${amount === 1 ? noun : plural}`
+
+export const percent = (share: number): string => `${Math.round(share * 100)}%`
+
+export const dollars = (amount: number | null): string => (amount === null ? "cost unknown" : `$${amount.toFixed(2)}`)
+
+export const duration = (seconds: number): string => {
+  if (seconds < 90) return `${Math.round(seconds)} s`
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`
+}

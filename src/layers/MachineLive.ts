@@ -1,0 +1,14 @@
+import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
+import * as Layer from "effect/Layer"
+import { GitLive } from "./GitLive.js"
+import { HostLive } from "./HostLive.js"
+import { ProcessLive } from "./ProcessLive.js"
+import { StoreLive } from "./StoreLive.js"
+
+/** Files, processes and git: all that a program needs unless it runs an agent or a check. */
+export const MachineLive = Layer.mergeAll(GitLive, StoreLive).pipe(
+  Layer.provideMerge(ProcessLive),
+  Layer.provideMerge(Layer.mergeAll(HostLive, NodeFileSystem.layer)),
+)
+
+export type Machine = Layer.Layer.Success<typeof MachineLive>
