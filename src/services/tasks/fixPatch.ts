@@ -1,0 +1,59 @@
+import { join, resolve } from "node:path"
+import { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { Project } from "../../domain/Project.js"
+import { ifMissing } from "../files.js"
+import { Git } from "../ports/Git.js"
+import { harnessPaths } from "../project/liveHarness.js"
+
+/** A patch that applies anywhere, whatever the user's git configuration says about diffs. */
+const portableDiff = [
+  "diff",
+  "--binary",
+  "--no-renames",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--submodule=short",
+  "--ignore-submodules=dirty",
+  "--unified=3",
+  "--src-prefix=a/",
+  "--dst-prefix=b/",
+]
+
+/** A copy of the index that also lists untracked files, so that the user's own staging stays as it is. */
+const indexWithNewFiles = Effect.fn("indexWithNewFiles")(function* (root: string) {
+  const fs = yield* FileSystem
+  const git = yield* Git
+  const copy = join(yield* fs.makeTempDirectoryScoped({ prefix: "cortex-index-" }), "index")
+  const index = resolve(root, (yield* git.run(root, ["rev-parse", "--git-path", "index"])).stdout.toString().trimEnd())
+  const info = yield* fs.stat(index).pipe(ifMissing(undefined))
+  if (info !== undefined) {
+    yield* fs.copyFile(index, copy)
+    // Git trusts the size and time of files older than the index, so a newer copy would hide a recent edit.
+    const written = Option.getOrElse(info.mtime, () => new Date(1000))
+    yield* fs.utimes(copy, written, written)
+  }
+  const env = { GIT_INDEX_FILE: copy }
+  const add = ["-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-errors", "--", "."]
+  yield* git.run(root, add, { env, accept: [1] })
+  return env
+})
+
+/**
+ * The change from `base` to `head`, or to the working tree with its new files. The harness and `.evolve/` are the
+ * experiment, not the fix, and `.env` files hold secrets, so all three stay out.
+ */
+export const fixPatch = Effect.fn("fixPatch")(function* (
+  project: Project,
+  { base, head }: { readonly base: string; readonly head?: string | undefined },
+) {
+  const git = yield* Git
+  const commits = yield* git.resolve(project.root, head === undefined ? [base] : [base, head])
+  const env = head === undefined ? yield* indexWithNewFiles(project.root) : {}
+  const excluded = [
+    ...[".evolve", ".claude", ...harnessPaths(project.settings)].map((path) => `:(exclude,literal)${path}`),
+    ...["**/.env", "**/.env.local", "**/.env.*.local"].map((glob) => `:(exclude,glob)${glob}`),
+  ]
+  return (yield* git.run(project.root, [...portableDiff, ...commits, "--", ".", ...excluded], { env })).stdout
+}, Effect.scoped)
