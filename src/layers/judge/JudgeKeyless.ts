@@ -1,0 +1,7 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { fallback } from "../../domain/judge/wire.js"
+import { Judge } from "../../services/ports/Judge.js"
+
+/** Sends nothing, whatever the settings say, so every program takes its keyless path. */
+export const JudgeKeyless = Layer.succeed(Judge, { ask: () => Effect.fail(fallback("no key")) })

@@ -1,0 +1,18 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Inquiry, Reply, Silence } from "../../domain/judge/wire.js"
+
+export interface Endpoint {
+  readonly url: string
+  readonly key: string
+  readonly model: string
+}
+
+/** The optional judge. It advises on what to try, never on a verdict. Programs reach it through `consult`. */
+export class Judge extends Context.Tag("cortex/Judge")<
+  Judge,
+  {
+    /** One attempt, with no time limit of its own. */
+    readonly ask: (endpoint: Endpoint, inquiry: Inquiry) => Effect.Effect<Reply, Silence>
+  }
+>() {}
