@@ -62,7 +62,7 @@ const blockers = (
   ].filter((reason) => reason !== false)
 }
 
-const texts = (gates: ReadonlyArray<Gate>) => gates.map(({ text }) => text)
+const texts = (gates: ReadonlyArray<Gate>): ReadonlyArray<string> => gates.map(({ text }) => text)
 
 type Decision = readonly [verdict: SweepVerdict, because: ReadonlyArray<string>, failed: ReadonlyArray<Gate>]
 

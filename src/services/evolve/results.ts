@@ -1,0 +1,89 @@
+import { basename, join } from "node:path"
+import { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { Header } from "../../domain/evolve/Header.js"
+import type { Results } from "../../domain/evolve/Results.js"
+import { RolloutResult } from "../../domain/experiment/Job.js"
+import { End } from "../../domain/experiment/Log.js"
+import { describeProblems } from "../../domain/files/decode.js"
+import { parseRecord } from "../../domain/files/jsonLines.js"
+import type { Project } from "../../domain/Project.js"
+import { readLog } from "../experiment/readLog.js"
+import { listFolder } from "../files.js"
+import { Store } from "../ports/Store.js"
+
+export class NoResults extends Schema.TaggedError<NoResults>()("NoResults", { problem: Schema.String }) {
+  override get message() {
+    return this.problem
+  }
+  get remedy() {
+    return "Name a file of .evolve/runs, or measure a candidate with `cortex evaluate <candidate>`."
+  }
+}
+
+/** A results file by its first and last records. */
+export interface ResultsEntry {
+  readonly file: string
+  readonly header: Header
+  /** Absent while it runs, and after it was killed or paused. */
+  readonly end: End | undefined
+}
+
+const decodeHeader = Schema.decodeUnknownOption(Header)
+const decodeEnd = Schema.decodeUnknownOption(End)
+
+/** Every experiment in `.evolve/runs`, the latest to begin first. */
+export const listResults = Effect.fn("listResults")(function* (project: Project) {
+  const fs = yield* FileSystem
+  const names = (yield* listFolder(project.paths.runs)).filter((name) => name.endsWith(".jsonl")).toReversed()
+  const entries = yield* Effect.forEach(
+    names,
+    (name) => {
+      const file = join(project.paths.runs, name)
+      return Effect.map(fs.readFileString(file), (text): ReadonlyArray<ResultsEntry> => {
+        const lines = text.trim()
+        const first = parseRecord(lines.split("\n", 1)[0] ?? "")
+        const header = first?.event === "start" ? Option.getOrUndefined(decodeHeader(first)) : undefined
+        const end = Option.getOrUndefined(decodeEnd(parseRecord(lines.slice(lines.lastIndexOf("\n") + 1))))
+        return header === undefined ? [] : [{ file, header, end }]
+      })
+    },
+    { concurrency: 16 },
+  )
+  return entries.flat()
+})
+
+export const readResults = Effect.fn("readResults")(function* (file: string) {
+  const log = yield* readLog(file, RolloutResult)
+  if (log.header === undefined && log.rows.length === 0)
+    return yield* new NoResults({ problem: `${file} does not exist, or holds no results.` })
+  const header = yield* Schema.decodeUnknown(Header)(log.header ?? {}).pipe(
+    Effect.mapError(
+      (error) =>
+        new NoResults({
+          problem: `The start record of ${basename(file)} is damaged: ${describeProblems(error).join("; ")}`,
+        }),
+    ),
+  )
+  const results: Results = { ...log, file, header, running: yield* (yield* Store).isLocked(file) }
+  return results
+})
+
+/** The results file that was written to last. */
+export const newestResultsFile = Effect.fn("newestResultsFile")(function* (project: Project) {
+  const fs = yield* FileSystem
+  const files = (yield* listFolder(project.paths.runs))
+    .filter((name) => name.endsWith(".jsonl"))
+    .map((name) => join(project.paths.runs, name))
+  const times = yield* Effect.forEach(
+    files,
+    (file) => Effect.map(fs.stat(file), ({ mtime }) => Option.getOrUndefined(mtime)?.getTime() ?? 0),
+    { concurrency: 16 },
+  )
+  return (
+    files[times.lastIndexOf(Math.max(...times))] ??
+    (yield* new NoResults({ problem: "There are no results in .evolve/runs." }))
+  )
+})
