@@ -1,0 +1,217 @@
+/**
+ * The test of "it wins something".
+ *
+ * A fair lot picks each rollout's arm. Given the outcome, a bettor stakes part of its wealth on which arm that was:
+ * on the candidate after a pass, on the base after a failure. If the candidate does nothing, the outcome says nothing
+ * about the lot, so the bet is fair whatever the pass rates are and however they drift. Wealth that starts at 1 then
+ * reaches `1 / alpha` with chance at most `alpha` (Ville's inequality).
+ */
+import { noBets, withScore, type Bets } from "../stats/Bets.js"
+import { noRuns, withRun, type Counts, type TaskCounts } from "../stats/Counts.js"
+import { best, clamp, logSum, sum } from "../stats/numbers.js"
+import type { Request } from "../experiment/Policy.js"
+import { BASE, countPending, didLoad, type Observation } from "./Observation.js"
+import * as Rates from "./rates.js"
+
+/** One way in which a candidate might help: it cures `cure` of the failures on `reach` of the tasks. */
+interface Scenario {
+  readonly weight: number
+  readonly prior: Rates.Prior
+  readonly cure: number
+  readonly reach: number
+}
+
+/** Scenarios that share a prior on the base rates, and so a null hypothesis. */
+const scenariosFor = (themed: boolean, tasks: number): ReadonlyArray<Scenario> => {
+  const few = Math.min(0.4, 2.5 / tasks)
+  const effects = themed
+    ? [
+        { weight: 0.5, cure: 0.87, reach: 0.92 },
+        { weight: 0.3, cure: 0.5, reach: 0.92 },
+        { weight: 0.2, cure: 0.87, reach: few },
+      ]
+    : [
+        { weight: 0.25, cure: 0.87, reach: 0.5 },
+        { weight: 0.2, cure: 0.5, reach: 0.5 },
+        { weight: 0.55, cure: 0.87, reach: few / 2 },
+      ]
+  const priors = [
+    { share: 0.8, prior: themed ? Rates.MOSTLY_FAILING : Rates.MOSTLY_PASSING },
+    { share: 0.2, prior: Rates.ANY_RATE },
+  ]
+  return priors.flatMap(({ share, prior }) =>
+    effects.map((effect) => ({ ...effect, weight: share * effect.weight, prior })),
+  )
+}
+
+/** A task's counts under one scenario. */
+interface Explanation {
+  /** The task may be among those helped. */
+  readonly open: Rates.Fit
+  readonly logIfUnchanged: number
+  readonly logChanceUnhelped: number
+  /** The same chance before any rollout. */
+  readonly logPriorUnhelped: number
+}
+
+interface GainTask extends TaskCounts {
+  readonly id: string
+  readonly history: Counts | undefined
+  readonly explanations: ReadonlyArray<Explanation>
+}
+
+export interface Gain {
+  readonly scenarios: ReadonlyArray<Scenario>
+  /** The candidate's counts hold only the passes in which it loaded. */
+  readonly tasks: ReadonlyArray<GainTask>
+  readonly wealth: number
+  readonly threshold: number
+  /** For the interval: +1 for a candidate pass or a base failure, otherwise -1. The mean is the effect. */
+  readonly bets: Bets
+  /** The odds that the candidate helps on some task, from even odds at the start. */
+  readonly odds: number
+  /** The log weight of each scenario, if it helps. */
+  readonly posterior: ReadonlyArray<number>
+}
+
+const HAS_ROOM = (rate: number) => rate < 0.8
+
+const explain = (scenarios: ReadonlyArray<Scenario>, task: Omit<GainTask, "explanations">): GainTask => ({
+  ...task,
+  explanations: scenarios.map(({ prior: general, cure, reach }) => {
+    const prior = Rates.informed(general, task.history)
+    const room = Rates.given(prior, HAS_ROOM)
+    const share = Math.min(0.95, (reach * room.chance) / Rates.given(general, HAS_ROOM).chance)
+    const same = Rates.fit(prior, Rates.unchanged, task)
+    const open = Rates.blend([
+      [1 - share, same],
+      [share, Rates.fit(room.prior, Rates.curing(cure), task)],
+    ])
+    return {
+      open,
+      logIfUnchanged: same.logLikelihood,
+      logChanceUnhelped: Math.log1p(-share) + same.logLikelihood - open.logLikelihood,
+      logPriorUnhelped: Math.log1p(-share),
+    }
+  }),
+})
+
+const weigh = (scenarios: ReadonlyArray<Scenario>, tasks: ReadonlyArray<GainTask>) => {
+  const logs = scenarios.map(({ weight }, index) => {
+    const total = (of: (explanation: Explanation) => number) =>
+      sum(tasks, ({ explanations }) => (explanations[index] ? of(explanations[index]) : 0))
+    const logSomeHelped = (logNone: number) => Math.log(Math.max(1e-12, -Math.expm1(logNone)))
+    return {
+      helps:
+        Math.log(weight) +
+        total(({ open }) => open.logLikelihood) +
+        logSomeHelped(total(({ logChanceUnhelped }) => logChanceUnhelped)) -
+        logSomeHelped(total(({ logPriorUnhelped }) => logPriorUnhelped)),
+      nothing: Math.log(weight) + total(({ logIfUnchanged }) => logIfUnchanged),
+    }
+  })
+  const helps = logSum(logs.map((log) => log.helps))
+  return {
+    odds: Math.exp(helps - logSum(logs.map((log) => log.nothing))),
+    posterior: logs.map((log) => Math.exp(log.helps - helps)),
+  }
+}
+
+export const startGain = (
+  tasks: ReadonlyArray<{ readonly id: string; readonly history: Counts | undefined }>,
+  options: { readonly themed: boolean; readonly alpha: number },
+): Gain => {
+  const scenarios = scenariosFor(options.themed, tasks.length)
+  const explained = tasks.map(({ id, history }) => explain(scenarios, { id, history, base: noRuns, candidate: noRuns }))
+  return {
+    scenarios,
+    tasks: explained,
+    wealth: 1,
+    threshold: 1 / options.alpha,
+    bets: noBets,
+    ...weigh(scenarios, explained),
+  }
+}
+
+/** The pass rates to expect on a task if the candidate helps somewhere. */
+const outlook = ({ posterior }: Gain, { explanations }: GainTask): Rates.Fit => ({
+  logLikelihood: 0,
+  base: sum(explanations, ({ open }, index) => (posterior[index] ?? 0) * open.base),
+  candidate: sum(explanations, ({ open }, index) => (posterior[index] ?? 0) * open.candidate),
+})
+
+/** The share of the growth-optimal stake. Less than all of it, since the outlook is often too rosy. */
+const CAUTION = 0.75
+const LARGEST_STAKE = 0.95
+/** Haste never takes wealth below this, so a larger budget can still find a small gain. */
+const RESERVE = 0.15
+
+/**
+ * Any stake from 0 to 1 keeps the bet fair, so this choice affects speed alone. Wealth is useless once the rollouts
+ * run out and beyond the threshold, so the stake rises as `remaining` falls and never aims past the threshold.
+ */
+const stakeOn = (gain: Gain, { base, candidate }: Rates.Fit, pass: boolean, remaining: number): number => {
+  const middle = (base + candidate) / 2
+  const gap = Math.max(0, candidate - middle)
+  const optimal = gap / (pass ? middle : 1 - middle)
+  const swing = gap / Math.sqrt(middle * (1 - middle))
+  const distance = Math.log(gain.threshold / gain.wealth)
+  const haste = remaining > 0 && swing > 0 ? Math.sqrt((Math.PI * distance) / (2 * remaining)) / swing : 0
+  const stake = Math.max(CAUTION * optimal, Math.min(haste * optimal, 1 - RESERVE / gain.wealth))
+  return clamp(Math.min(stake, Math.expm1(distance) + 1e-9), 0, LARGEST_STAKE)
+}
+
+/** Settles the bet on a valid row whose arm was drawn by lot. `remaining` is how many more the plan has room for. */
+export const observeGain = (gain: Gain, row: Observation, remaining: number): Gain => {
+  const index = gain.tasks.findIndex(({ id }) => id === row.task)
+  const task = gain.tasks[index]
+  if (task === undefined) return gain
+  const inBase = row.arm === BASE
+  const favourable = row.pass !== inBase
+  const unearned = !inBase && row.pass && didLoad(row) === false
+  const stake = unearned ? 0 : stakeOn(gain, outlook(gain, task), row.pass, remaining)
+  const counted = inBase
+    ? { ...task, base: withRun(task.base, row.pass) }
+    : { ...task, candidate: withRun(task.candidate, row.pass && !unearned) }
+  const tasks = gain.tasks.with(index, explain(gain.scenarios, counted))
+  return {
+    ...gain,
+    tasks,
+    wealth: gain.wealth * (favourable ? 1 + stake : 1 - stake),
+    bets: withScore(gain.bets, favourable ? 1 : -1),
+    ...weigh(gain.scenarios, tasks),
+  }
+}
+
+const runsIn = (gain: Gain, arm: keyof TaskCounts): number => sum(gain.tasks, (task) => task[arm].runs)
+
+/** Wealth alone carries the guarantee. The rest keeps a run of base failures from passing for a win. */
+export const isProven = (gain: Gain): boolean =>
+  gain.wealth >= gain.threshold && gain.odds > 1 && gain.tasks.some(({ candidate }) => candidate.passes > 0)
+
+const HOPELESS_ODDS = 0.07
+
+export const isFutile = (gain: Gain): boolean =>
+  (gain.odds < HOPELESS_ODDS || (gain.wealth <= RESERVE * 1.01 && gain.odds < 0.5)) &&
+  runsIn(gain, "base") >= 2 &&
+  runsIn(gain, "candidate") >= 2
+
+/** The task on which a rollout should add the most evidence. */
+export const mostTelling = (
+  gain: Gain,
+  pending: ReadonlyArray<Request>,
+  usable: (task: string) => boolean,
+): string | undefined =>
+  best(
+    gain.tasks.filter(({ id }) => usable(id)),
+    (task) => Rates.information(outlook(gain, task)) / (1 + countPending(pending, task.id) / 2),
+  )?.id
+
+/** Roughly how many more rollouts would prove the gain, if there is one. */
+export const rolloutsToProve = (gain: Gain): number => {
+  const growth = gain.tasks.reduce((top, task) => Math.max(top, Rates.information(outlook(gain, task))), 0.005)
+  return Math.max(1, Math.ceil(Math.log(gain.threshold / gain.wealth) / growth))
+}
+
+/** With the luckiest lots and a perfect candidate. */
+export const fewestRolloutsToProve = (alpha: number): number => Math.ceil(-Math.log(alpha) / Math.log1p(LARGEST_STAKE))

@@ -1,0 +1,273 @@
+/** KEEP or KILL for candidates that share a base arm: each must win something, break nothing, and have loaded. */
+import type { Policy, Request } from "../experiment/Policy.js"
+import { failures, pooled } from "../stats/Counts.js"
+import { lot, shuffled } from "../stats/lot.js"
+import { best, clamp, sum } from "../stats/numbers.js"
+import * as Gain from "./Gain.js"
+import * as Guard from "./Guard.js"
+import { cellOf, emptyLedger, isAbandoned, isMostlyInvalid, record, totalOf, type Ledger } from "./Ledger.js"
+import { BASE, countPending, type Observation } from "./Observation.js"
+import { historyOf, type History } from "./Summary.js"
+
+export interface AdditionTask {
+  readonly id: string
+  /** The candidate is meant to help here. If no task says so, every reachable one is searched. */
+  readonly theme: boolean
+  /** Its paths suggest that the candidate will load. */
+  readonly reachable: boolean
+  /** Never evidence of the gain. It is run afterwards, to see whether the gain carries over. */
+  readonly holdout?: boolean | undefined
+}
+
+export interface Candidate {
+  readonly arm: string
+  readonly tasks: ReadonlyArray<AdditionTask>
+}
+
+/** Frozen with the experiment: a replay needs the same design. */
+export interface AdditionDesign {
+  /** Draws the arms' lots. Choose it at random for each experiment. */
+  readonly seed: number
+  readonly candidates: ReadonlyArray<Candidate>
+  readonly history?: History | undefined
+  /** The chance of keeping any candidate that does nothing. Default 0.05. */
+  readonly alpha?: number | undefined
+  /**
+   * The rollouts that the policy aims to decide a candidate within. Default 60. It is no cap, and must stay the same
+   * when a run resumes with a larger budget. A longer horizon looks for smaller gains and guards more tasks.
+   */
+  readonly horizon?: number | undefined
+}
+
+export type AdditionOutcome =
+  | { readonly verdict: "KEEP"; readonly cause: "Helped" }
+  | { readonly verdict: "KILL"; readonly cause: "DidNotHelp" | "NeverLoaded" | "Regressed" }
+  | { readonly verdict: "RERUN"; readonly cause: "NothingCouldGain" | "TooManyInvalid" }
+
+/** One outcome for each candidate, in the design's order. */
+export type AdditionVerdict = ReadonlyArray<AdditionOutcome & { readonly arm: string }>
+
+/** Where one candidate stands. */
+export interface Trial extends Candidate {
+  /** It stops changing once the gain is proven. */
+  readonly gain: Gain.Gain
+  readonly sought: ReadonlySet<string>
+  readonly proven: boolean
+  readonly guard: Guard.Guard
+  readonly assessment: Guard.Assessment
+  /** The holdout tasks to run once the gain is proven. */
+  readonly holdout: ReadonlyArray<string>
+  /** Valid rows of this arm and the base. */
+  readonly spent: number
+  readonly outcome: AdditionOutcome | undefined
+}
+
+export interface AdditionState {
+  readonly design: AdditionDesign
+  readonly ledger: Ledger
+  readonly trials: ReadonlyArray<Trial>
+}
+
+const DEFAULT_HORIZON = 60
+const SUSPICION: Guard.Suspicion = { broken: 0.2, eroded: 0.1 }
+const CONVICTION = 0.92
+/** No KEEP while harm is likelier than this. */
+const DOUBT = 0.3
+/** The chance of harm that a guard rollout must settle to be worth running, at the default horizon. */
+const PRICE = 0.0015
+/** Reachable tasks that must run with the candidate before a KEEP, however late it comes. */
+const FEWEST_CHECKED = 6
+const HOLDOUT_PAIRS = 4
+
+export const horizonOf = (design: AdditionDesign): number => design.horizon ?? DEFAULT_HORIZON
+
+export const alphaEach = (design: AdditionDesign): number => (design.alpha ?? 0.05) / design.candidates.length
+
+const preferring = <A>(items: ReadonlyArray<A>, test: (item: A) => boolean): ReadonlyArray<A> =>
+  items.some(test) ? items.filter(test) : items
+
+const startTrial = (design: AdditionDesign, candidate: Candidate): Trial => {
+  const tasks = shuffled(candidate.tasks, design.seed).map((task) => ({
+    ...task,
+    history: historyOf(design.history, task.id),
+  }))
+  const open = tasks.filter((task) => !task.holdout)
+  const themed = open.some((task) => task.theme)
+  const searched = themed ? open.filter((task) => task.theme) : preferring(open, (task) => task.reachable)
+  const sought = new Set(searched.map(({ id }) => id))
+  const guard = Guard.startGuard(
+    tasks.map((task) => ({
+      ...task,
+      reachable: task.reachable || sought.has(task.id),
+      theme: themed && sought.has(task.id),
+      helped: sought.has(task.id) && themed ? 0.8 : sought.has(task.id) || task.holdout ? 0.3 : 0,
+    })),
+    SUSPICION,
+  )
+  const holdout = tasks.filter((task) => task.holdout && (task.theme || task.reachable))
+  return {
+    ...candidate,
+    gain: Gain.startGain(searched, { themed, alpha: alphaEach(design) }),
+    sought,
+    proven: false,
+    guard,
+    assessment: Guard.assess(guard),
+    holdout: preferring(holdout, (task) => task.theme)
+      .slice(0, HOLDOUT_PAIRS)
+      .map(({ id }) => id),
+    spent: 0,
+    outcome: searched.length === 0 ? { verdict: "RERUN", cause: "NothingCouldGain" } : undefined,
+  }
+}
+
+export const holdoutRunsEach = (trial: Trial): number => Math.min(3, Math.floor(HOLDOUT_PAIRS / trial.holdout.length))
+
+/** The holdout rollouts that are neither settled nor pending. */
+export const holdoutOwed = (ledger: Ledger, trial: Trial, pending: ReadonlyArray<Request>): ReadonlyArray<Request> =>
+  trial.holdout
+    .filter((task) => !isAbandoned(ledger, trial.arm, task))
+    .flatMap((task) =>
+      [trial.arm, BASE].flatMap((arm) => {
+        const done = cellOf(ledger, arm, task).runs + countPending(pending, task, arm)
+        return Array.from({ length: Math.max(0, holdoutRunsEach(trial) - done) }, (_, run) => ({
+          request: { task, arm },
+          round: done + run,
+        }))
+      }),
+    )
+    .sort((a, b) => a.round - b.round)
+    .map(({ request }) => request)
+
+/** Rollouts grow dear just before the horizon, where one more may cost the verdict. */
+const priceOf = (design: AdditionDesign, spent: number): number => {
+  const progress = spent / horizonOf(design)
+  const price = PRICE * Math.min(1, DEFAULT_HORIZON / horizonOf(design)) ** 2
+  return progress > 1 ? price : price * (1 + 100 * progress ** 16)
+}
+
+export const fewestChecked = (trial: Trial): number =>
+  Math.min(FEWEST_CHECKED, trial.guard.tasks.filter((task) => task.reachable).length)
+
+/** The guard's next rollout, if one is worth its price. */
+const guardRequest = (state: AdditionState, trial: Trial, pending: ReadonlyArray<Request>): Request | undefined => {
+  const { arm, assessment } = trial
+  const leads = assessment.leads.filter(
+    ({ task }) => !isAbandoned(state.ledger, arm, task.id) && (trial.proven || !trial.sought.has(task.id)),
+  )
+  const probe = Guard.bestProbe(leads, arm, pending)
+  const price = priceOf(state.design, trial.spent + pending.length)
+  const insists = assessment.harm > DOUBT && pending.length === 0
+  if (probe && probe.worth >= (insists ? PRICE / 100 : price)) return { task: probe.task, arm: probe.arm }
+
+  const covered = (task: Guard.Watch) => Guard.isChecked(task) || countPending(pending, task.id, arm) > 0
+  if (trial.guard.tasks.filter((task) => task.reachable && covered(task)).length >= fewestChecked(trial)) return
+  const unchecked = best(
+    leads.filter(({ task }) => task.reachable && !covered(task)),
+    (lead) => lead.candidate,
+  )
+  return unchecked && { task: unchecked.task.id, arm }
+}
+
+const withoutGain = (ledger: Ledger, { arm, gain }: Trial): AdditionOutcome => {
+  const onTheme = (each: string) => pooled(gain.tasks.map(({ id }) => cellOf(ledger, each, id)))
+  if (failures(onTheme(BASE)) === 0 && failures(onTheme(arm)) === 0)
+    return { verdict: "RERUN", cause: "NothingCouldGain" }
+  const cells = gain.tasks.map(({ id }) => cellOf(ledger, arm, id))
+  const neverLoaded = sum(cells, (cell) => cell.unloaded) === sum(cells, (cell) => cell.runs)
+  return { verdict: "KILL", cause: neverLoaded ? "NeverLoaded" : "DidNotHelp" }
+}
+
+const decide = (state: AdditionState, trial: Trial): AdditionOutcome | undefined => {
+  const { ledger } = state
+  const { arm, assessment } = trial
+  const tooManyInvalid = { verdict: "RERUN", cause: "TooManyInvalid" } as const
+  if (assessment.harm >= CONVICTION && Guard.worstHit(assessment)) return { verdict: "KILL", cause: "Regressed" }
+  if (isMostlyInvalid(ledger, arm)) return tooManyInvalid
+  if (!trial.proven) {
+    if (trial.gain.tasks.every(({ id }) => isAbandoned(ledger, arm, id))) return tooManyInvalid
+    return Gain.isFutile(trial.gain) ? withoutGain(ledger, trial) : undefined
+  }
+  if (holdoutOwed(ledger, trial, []).length > 0 || guardRequest(state, trial, [])) return undefined
+  // A candidate that makes a task unrunnable, or hides a doubt that way, has not been shown to break nothing.
+  const spoiled = trial.tasks.some(({ id }) => cellOf(ledger, arm, id).abandoned && cellOf(ledger, BASE, id).runs > 1)
+  const blocked = assessment.harm > DOUBT && totalOf(ledger, arm, "invalid") + totalOf(ledger, BASE, "invalid") > 0
+  return spoiled || blocked ? tooManyInvalid : { verdict: "KEEP", cause: "Helped" }
+}
+
+/** Whether rollouts of this task are drawn by lot between the base and this candidate. */
+const seeksGain = (ledger: Ledger, trial: Trial, task: string): boolean =>
+  trial.outcome === undefined && !trial.proven && trial.sought.has(task) && !isAbandoned(ledger, trial.arm, task)
+
+/** The share of the horizon that the gain may use; the rest is the guard's. */
+const GAIN_SHARE = 0.87
+
+const learn = (state: AdditionState, trial: Trial, row: Observation): Trial => {
+  const remaining = Math.ceil(horizonOf(state.design) * GAIN_SHARE) - trial.spent
+  const gain = seeksGain(state.ledger, trial, row.task)
+    ? Gain.observeGain(trial.gain, row, remaining > 0 ? Math.max(3, remaining) : 0)
+    : trial.gain
+  const missed = row.arm !== BASE && row.exposed === false
+  const guard = missed ? Guard.withMiss(trial.guard, row.task) : Guard.withOutcome(trial.guard, row)
+  return {
+    ...trial,
+    gain,
+    proven: Gain.isProven(gain),
+    guard,
+    assessment: Guard.assessFairly(guard, CONVICTION),
+    spent: trial.spent + 1,
+  }
+}
+
+const observe = (before: AdditionState, row: Observation): AdditionState => {
+  const state = { ...before, ledger: record(before.ledger, row) }
+  const trials = before.trials.map((trial) => {
+    if (trial.outcome !== undefined || (row.arm !== BASE && row.arm !== trial.arm)) return trial
+    const learned = row.valid ? learn(before, trial, row) : trial
+    return { ...learned, outcome: decide(state, learned) }
+  })
+  return { ...state, trials }
+}
+
+/** What one candidate would run next. On a task where it seeks a gain, a lot then picks the arm. */
+const wish = (state: AdditionState, trial: Trial, pending: ReadonlyArray<Request>): Request | undefined => {
+  if (trial.proven) return holdoutOwed(state.ledger, trial, pending)[0] ?? guardRequest(state, trial, pending)
+  const drawn = pending.filter(({ task }) => trial.sought.has(task)).length
+  if (drawn >= clamp(Gain.rolloutsToProve(trial.gain), 3, 16)) {
+    return trial.gain.odds > 1 ? guardRequest(state, trial, pending) : undefined
+  }
+  const task = Gain.mostTelling(trial.gain, pending, (id) => seeksGain(state.ledger, trial, id))
+  return task === undefined ? undefined : { task, arm: trial.arm }
+}
+
+/**
+ * A candidate bets on every base row of the tasks where it seeks a gain, so no such row may be launched except by a
+ * lot that it was in. Candidates only ever stop seeking, so those that bet on a row were all in its lot.
+ */
+const drawArm = (state: AdditionState, wished: Request, launch: number): Request => {
+  const seekers = state.trials.filter((trial) => seeksGain(state.ledger, trial, wished.task)).map(({ arm }) => arm)
+  const arms = [BASE, ...seekers]
+  if (!arms.includes(wished.arm)) return wished
+  return { task: wished.task, arm: arms[Math.floor(lot(state.design.seed, launch) * arms.length)] ?? BASE }
+}
+
+const next = (state: AdditionState, pending: ReadonlyArray<Request>): Request | undefined => {
+  const waiting = state.trials
+    .filter((trial) => trial.outcome === undefined)
+    .map((trial) => ({ trial, own: pending.filter(({ arm }) => arm === BASE || arm === trial.arm) }))
+    .sort((a, b) => a.trial.spent + a.own.length - b.trial.spent - b.own.length)
+  for (const { trial, own } of waiting) {
+    const wished = wish(state, trial, own)
+    if (wished) return drawArm(state, wished, state.ledger.rows + pending.length)
+  }
+  return undefined
+}
+
+export const additionPolicy = (design: AdditionDesign): Policy<AdditionState, Observation, AdditionVerdict> => ({
+  initial: { design, ledger: emptyLedger, trials: design.candidates.map((each) => startTrial(design, each)) },
+  observe,
+  next,
+  verdict: ({ trials }) => {
+    const decided = trials.flatMap(({ arm, outcome }) => (outcome ? [{ arm, ...outcome }] : []))
+    return decided.length === trials.length ? decided : undefined
+  },
+})

@@ -1,0 +1,13 @@
+/** The sequential policies, for programs and benchmarks. docs/method.md explains them. */
+export { additionPolicy } from "./addition.js"
+export type { AdditionDesign, AdditionState, AdditionTask, AdditionVerdict, Candidate } from "./addition.js"
+export { forecastAddition, summarizeAddition, type AdditionSummary } from "./additionSummary.js"
+export { comparisonPolicy, forecastComparison, summarizeComparison } from "./comparison.js"
+export type { ComparisonDesign, ComparisonState, ComparisonSummary, ComparisonVerdict } from "./comparison.js"
+export { decodeArm, encodeArm, groupPrunePolicy } from "./groupPrune.js"
+export type { GroupPruneDesign, GroupPruneState, GroupPruneVerdict, PruneItem } from "./groupPrune.js"
+export { forecastGroupPrune, summarizeGroupPrune, type GroupPruneSummary } from "./groupPruneSummary.js"
+export { BASE, CANDIDATE, type Observation } from "./Observation.js"
+export { forecastRemoval, removalPolicy, summarizeRemoval } from "./removal.js"
+export type { RemovalDesign, RemovalState, RemovalSummary, RemovalVerdict } from "./removal.js"
+export type { Forecast, History, Summary, TaskSummary } from "./Summary.js"

@@ -1,0 +1,31 @@
+export const sum = <A>(items: ReadonlyArray<A>, of: (item: A, index: number) => number): number =>
+  items.reduce((total, item, index) => total + of(item, index), 0)
+
+export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value))
+
+/** The first item with the highest score. */
+export const best = <A>(items: ReadonlyArray<A>, score: (item: A) => number): A | undefined => {
+  let leader: A | undefined
+  let top = -Infinity
+  for (const item of items) {
+    const value = score(item)
+    if (leader === undefined || value > top) [leader, top] = [item, value]
+  }
+  return leader
+}
+
+/** `log(exp(a) + exp(b) + ...)` without overflow. */
+export const logSum = (logs: ReadonlyArray<number>): number => {
+  const top = logs.reduce((a, b) => Math.max(a, b), -Infinity)
+  return top === -Infinity ? top : top + Math.log(sum(logs, (log) => Math.exp(log - top)))
+}
+
+/** Where in `[low, high]` a condition that holds at `low` stops holding. */
+export const boundary = (holds: (value: number) => boolean, low: number, high: number): number => {
+  for (let step = 0; step < 40; step++) {
+    const middle = (low + high) / 2
+    if (holds(middle)) low = middle
+    else high = middle
+  }
+  return low
+}
