@@ -1,0 +1,36 @@
+import * as Either from "effect/Either"
+import type * as Schema from "effect/Schema"
+import { isPair, isScalar, parseDocument, visit } from "yaml"
+import { decodeStrictly } from "../files/decode.js"
+import { InvalidFile } from "../Refusal.js"
+
+const numericKey = /^(schema_version|temperature|seed|context_budget_tokens|max_(tool_calls|trace_bytes|.*_micros))$/
+
+/**
+ * One document, in which a field's type decides how its value reads: `build: 1.10` and `[sleep, 5]` are text as
+ * typed. A key without a value is left out, and an integer too large for a number stays as its digits.
+ */
+const parse = (text: string): unknown => {
+  const document = parseDocument(text, { merge: true, logLevel: "error" })
+  if (document.errors[0]) throw document.errors[0]
+  visit(document, {
+    Pair: (_, { value }) => (value === null || (isScalar(value) && value.value === null) ? visit.REMOVE : undefined),
+    Scalar: (role, node, ancestors) => {
+      if (role === "key" || typeof node.value === "string") return
+      const holder = ancestors.at(-1)
+      const numeric = isPair(holder) && numericKey.test(String(holder.key))
+      if (!numeric || (Number.isInteger(node.value) && !Number.isSafeInteger(node.value))) node.value = node.source
+    },
+  })
+  return document.toJS() ?? {}
+}
+
+export const decodeTypedYaml = <A, I>(
+  schema: Schema.Schema<A, I>,
+  file: string,
+  text: string,
+): Either.Either<A, InvalidFile> =>
+  Either.try({
+    try: () => parse(text),
+    catch: (error) => new InvalidFile({ file, problems: [(error as Error).message.replace(/:?\n[^]*|; please.*/g, "")] }),
+  }).pipe(Either.flatMap((document) => decodeStrictly(schema, file, document)))
