@@ -1,3 +1,14 @@
 import type { Listing } from "../framework/Listing.js"
 
-export const listings: ReadonlyArray<Listing> = []
+export const listings: ReadonlyArray<Listing> = [
+  {
+    name: "trajectory validate",
+    summary: "Check a scenario's manifest and fixture, running nothing",
+    load: () => import("./validate.js"),
+  },
+  {
+    name: "trajectory digest",
+    summary: "Print the tree digest that pins a fixture",
+    load: () => import("./digest.js"),
+  },
+]

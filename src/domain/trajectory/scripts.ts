@@ -1,0 +1,18 @@
+import { basename } from "node:path"
+
+const INTERPRETER = /^(env|(ba|da|z|k|fi)?sh|node(js)?|deno|bun|tsx|python[\d.]*|uv|ruby|perl|php|lua|java|go|pwsh)$/
+const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|lua|jar|go|ps1|(ba|z)?sh)$/
+
+/** What each argument would name if it were a file: itself, or the value in `--option=value`. */
+export const operandsOf = (argv: ReadonlyArray<string>): ReadonlyArray<string> =>
+  argv.slice(1).map((argument) => argument.replace(/^--?[\w-]+=/, ""))
+
+/** Which of a command's file operands are code. The rest, such as a log that it appends to, may change. */
+export const scriptsAmong = <F extends { readonly operand: string; readonly executable: boolean }>(
+  program: string,
+  files: ReadonlyArray<F>,
+): ReadonlyArray<F> =>
+  files.filter(
+    ({ operand, executable }, at) =>
+      executable || SCRIPT.test(operand) || (at === 0 && INTERPRETER.test(basename(program))),
+  )
