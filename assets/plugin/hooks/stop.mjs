@@ -30,10 +30,11 @@ const changedFiles = (root) => {
 
 /** Only a quick look for a key: whether the judge is really on is for `cortex jev` to say. */
 const mayHaveKey = (root) => {
-  const { JEV_API_KEY, JEV_ENABLED, JEV_ENV_FILE, CORTEX_HOME } = process.env
+  const { JEV_API_KEY, JEV_ENABLED, JEV_ENV_FILE, CORTEX_HOME, XDG_CONFIG_HOME } = process.env
   if (JEV_ENABLED === "0") return false
   if (JEV_API_KEY !== undefined) return JEV_API_KEY !== ""
-  const own = JEV_ENV_FILE || join(CORTEX_HOME || join(homedir(), ".cortex"), ".env")
+  const home = CORTEX_HOME || join(XDG_CONFIG_HOME || join(homedir(), ".config"), "cortex")
+  const own = JEV_ENV_FILE || join(home, ".env")
   return [own, join(root, ".env")].some((path) => /^\s*(export\s+)?JEV_API_KEY[ \t]*=[ \t]*["']?\w/m.test(read(path)))
 }
 

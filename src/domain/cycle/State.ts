@@ -16,6 +16,8 @@ export const State = Schema.Struct({
   recorded: Schema.optionalWith(Schema.Array(Schema.String), { default: () => [] }),
   /** A candidate that was promoted or buried on its verdict, until `cycle` records it. */
   unrecorded: Schema.optional(Schema.Struct({ name: Schema.String, verdict: Schema.String })),
+  /** Why `cortex evolve` drafted its candidate, for the journal. */
+  drafted: Schema.optional(Schema.Struct({ name: Schema.String, theme: Schema.String, layer: Schema.String })),
   last_prune_model: Text,
   last_prune_at: Text,
 })
@@ -44,4 +46,5 @@ export const afterCycle = (
   names: cycle.name === undefined ? state.names : { ...state.names, [cycle.name]: cyclesOf(state, cycle.name) + 1 },
   recorded: cycle.results === undefined ? state.recorded : [...state.recorded, cycle.results],
   unrecorded: state.unrecorded?.name === cycle.name ? undefined : state.unrecorded,
+  drafted: state.drafted?.name === cycle.name ? undefined : state.drafted,
 })

@@ -1,3 +1,5 @@
+import { oneLine } from "./journal.js"
+
 export type Origin = "candidate" | "live"
 
 /** What BURIED.md says about the item beside it. */
@@ -11,8 +13,6 @@ export interface Epitaph {
 }
 
 export const EPITAPH_FILE = "BURIED.md"
-
-export const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim()
 
 export const formatEpitaph = ({ buried, from, kind, name, why }: Epitaph): string =>
   `# Buried ${buried}\n\nfrom: ${from}\nkind: ${kind}\nwhy:  ${oneLine(why)}\nname: ${name}\n`

@@ -1,0 +1,73 @@
+import { basename } from "node:path"
+import * as Schema from "effect/Schema"
+import type { Account } from "../evolve/Results.js"
+
+/** The part of a score that the loop acts on and writes down, whatever the experiment's design. */
+export interface Ruling extends Account {
+  readonly verdict: string
+  readonly verdict_because: ReadonlyArray<string>
+  readonly per_task?: ReadonlyArray<{
+    readonly task: string
+    readonly base: number | null
+    readonly cand: number | null
+  }>
+  readonly gain?: number
+  readonly regression?: number
+  readonly worst_drop?: number
+  readonly net_runs?: number
+  readonly recheck_tasks?: ReadonlyArray<string>
+}
+
+/** As the loop's committed files name it, the same in every clone. */
+export const resultsPath = ({ file }: { readonly file: string }): string => `.evolve/runs/${basename(file)}`
+
+export const reasonOf = ({ verdict, verdict_because }: Pick<Ruling, "verdict" | "verdict_because">): string =>
+  verdict_because.length === 0 ? verdict : `${verdict} (${verdict_because.join("; ")})`
+
+/** A command was asked to act on a verdict that was not given, or no longer holds. */
+export class VerdictMismatch extends Schema.TaggedError<VerdictMismatch>()("VerdictMismatch", {
+  problem: Schema.String,
+  remedy: Schema.String,
+}) {
+  override get message() {
+    return this.problem
+  }
+}
+
+/** A command does not fit where the cycle or the prune pass stands. */
+export class WrongState extends Schema.TaggedError<WrongState>()("WrongState", {
+  problem: Schema.String,
+  remedy: Schema.String,
+}) {
+  override get message() {
+    return this.problem
+  }
+}
+
+/** Quotes a word for a command line that is printed to be run. */
+export const shellWord = (word: string): string =>
+  /^[\w./-]+$/.test(word) ? word : /^[\w./ -]+$/.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`
+
+/** What to do about a candidate with this verdict. */
+export const nextAfter = (ruling: Ruling): string => {
+  const name = shellWord(ruling.candidate ?? "")
+  const sweep = (phase: string) => `cortex sweep --candidate ${name} --phase ${phase}`
+  if (!ruling.finished && !ruling.truncated) return `cortex resume ${resultsPath(ruling)}`
+  if (ruling.mode === "replace" && ["ACCEPT", "REJECT", "UNMEASURED"].includes(ruling.verdict))
+    return `cortex prune swap ${name}`
+  if (ruling.mode === "replace") return `${sweep("confirm")} --replace ${shellWord(ruling.replaced.join(" "))}`
+  switch (ruling.verdict) {
+    case "KEEP":
+      return `cortex promote ${name}`
+    case "KILL":
+      return `cortex bury ${name} --from candidate`
+    case "CONFIRM":
+      return sweep("confirm")
+    case "RECHECK":
+      return `${sweep("recheck")} --tasks ${shellWord(ruling.recheck_tasks?.join(" ") ?? "")}`
+    case "INCONCLUSIVE":
+      return `cortex evaluate ${name} --max-runs ${2 * ruling.rollouts || 60}`
+    default:
+      return `cortex evaluate ${name}`
+  }
+}

@@ -1,0 +1,81 @@
+import * as Schema from "effect/Schema"
+import { shellWord } from "../cycle/Ruling.js"
+
+const Figure = Schema.NullOr(Schema.Number)
+const Remark = Schema.optional(Schema.NullOr(Schema.String))
+
+export const Estimate = Schema.Struct({
+  rollouts: Schema.Number,
+  workers: Schema.Number,
+  seconds: Schema.Number,
+  tokens: Figure,
+  cost_usd: Figure,
+  per_rollout: Schema.Struct({ seconds: Schema.Number, tokens: Figure, cost_usd: Figure }),
+  basis: Schema.String,
+})
+export type Estimate = typeof Estimate.Type
+
+export const PlanItem = Schema.Struct({
+  name: Schema.String,
+  kind: Schema.String,
+  tier: Schema.String,
+  why: Remark,
+  tasks: Schema.Array(Schema.String),
+  tasks_basis: Remark,
+  rollouts: Schema.Number,
+  state: Schema.Literal("pending", "running", "decided", "skipped", "blocked"),
+  verdict: Remark,
+  results: Remark,
+  note: Remark,
+  action: Remark,
+  jev_rank: Schema.optional(Figure),
+  jev_confidence: Schema.optional(Figure),
+})
+export type PlanItem = typeof PlanItem.Type
+
+/** `.evolve/prune-plan.json`. Items keep their original order; see `inOrder`. */
+export const PrunePlan = Schema.Struct({
+  version: Schema.Literal(1),
+  created: Schema.String,
+  status: Schema.Literal("proposed", "approved", "cancelled", "done"),
+  mode: Schema.Literal("routine", "model-upgrade"),
+  mode_reason: Remark,
+  model: Remark,
+  k: Schema.Number,
+  max_items: Figure,
+  items: Schema.Array(PlanItem),
+  estimate: Estimate,
+  approved: Remark,
+  finished: Remark,
+  jev: Schema.optional(Schema.Unknown),
+})
+export type PrunePlan = typeof PrunePlan.Type
+
+export const isOpen = ({ state }: PlanItem): boolean => state === "pending" || state === "running"
+
+/** Most doubted first while the judge is on and has scored every open item; otherwise as planned. */
+export const inOrder = (items: ReadonlyArray<PlanItem>, judgeIsOn: boolean): ReadonlyArray<PlanItem> =>
+  judgeIsOn && items.filter(isOpen).every((item) => typeof item.jev_rank === "number")
+    ? items.toSorted((left, right) => (right.jev_rank ?? -1) - (left.jev_rank ?? -1))
+    : items
+
+export const updateItems = (
+  plan: PrunePlan,
+  changes: ReadonlyArray<Pick<PlanItem, "name"> & Partial<PlanItem>>,
+): PrunePlan => ({
+  ...plan,
+  items: plan.items.map((item) => ({ ...item, ...changes.find(({ name }) => name === item.name) })),
+})
+
+/** The sweep that measures one item's removal by itself. */
+export const sweepFor = ({ name, tasks }: PlanItem, k: number): string =>
+  `cortex sweep --replace ${shellWord(name)} --tasks ${shellWord(tasks.join(" "))} --phase confirm --k ${k}`
+
+export const nextInPass = (plan: PrunePlan | undefined): string => {
+  if (plan?.status === "proposed")
+    return "Approve the plan with `cortex prune approve`, or drop it with `cortex prune cancel`."
+  if (plan?.status !== "approved") return "Make a plan with `cortex prune plan`."
+  return plan.items.some(isOpen)
+    ? "Carry the plan out with `cortex prune run`, or drop it with `cortex prune cancel`."
+    : "Close the pass with `cortex prune finish`."
+}
