@@ -51,9 +51,12 @@ const maskAssignment = (match: string, name: string): string => {
   return `${name}${quote}${REDACTED}${quote}`
 }
 
+export const maskKnown = (text: string, known: ReadonlyArray<string>): string =>
+  known.reduce((rest, secret) => (secret === "" ? rest : rest.replaceAll(secret, REDACTED)), text)
+
 /** Replaces the `known` values and all that has a secret's shape. Nothing in the text can switch it off. */
 export const maskSecrets = (text: string, known: ReadonlyArray<string> = []): string =>
-  maskPrivateKeys(known.reduce((rest, secret) => (secret === "" ? rest : rest.replaceAll(secret, REDACTED)), text))
+  maskPrivateKeys(maskKnown(text, known))
     .replace(TOKEN, REDACTED)
     .replace(BEARER, `$1${REDACTED}`)
     .replace(URL_PASSWORD, `$1${REDACTED}`)

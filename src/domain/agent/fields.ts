@@ -1,0 +1,34 @@
+// Agents change their output from one version to the next, so a field of another shape reads as absent.
+import * as Predicate from "effect/Predicate"
+import { parseRecord } from "../files/jsonLines.js"
+
+export type Fields = Readonly<Record<string, unknown>>
+
+export const fieldsIn = (value: unknown): Fields => (Predicate.isRecord(value) ? value : {})
+
+export const recordsIn = (value: unknown): ReadonlyArray<Fields> =>
+  Array.isArray(value) ? value.filter((entry): entry is Fields => Predicate.isRecord(entry)) : []
+
+export const textIn = (value: unknown): string => (typeof value === "string" ? value : "")
+
+export const namesIn = (value: unknown): ReadonlyArray<string> =>
+  Array.isArray(value) ? value.filter(Predicate.isString) : []
+
+export const amountIn = (value: unknown): number | null =>
+  typeof value === "number" && Number.isFinite(value) && value >= 0 ? value : null
+
+/** Null when none of the values is an amount. */
+export const totalOf = (values: ReadonlyArray<unknown>): number | null =>
+  values.map(amountIn).reduce((sum, amount) => (amount === null ? sum : (sum ?? 0) + amount), null)
+
+/** A message's words, whether it is a string or a list of blocks. */
+export const proseIn = (content: unknown): string =>
+  typeof content === "string"
+    ? content
+    : recordsIn(content)
+        .map((block) => textIn(block.text))
+        .filter(Boolean)
+        .join("\n")
+
+export const parseRecords = (jsonLines: string): ReadonlyArray<Fields> =>
+  jsonLines.split("\n").flatMap((line) => (line.trim() === "" ? [] : (parseRecord(line) ?? [])))

@@ -1,0 +1,77 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { parse, stringify } from "smol-toml"
+import { codexAccount, codexRolloutConfig } from "../../domain/agent/codexLaunch.js"
+import { readCodexStream } from "../../domain/agent/codexStream.js"
+import { textIn } from "../../domain/agent/fields.js"
+import { layoutOf } from "../../domain/agent/layout.js"
+import { agentVariables, filesNamedBy } from "../../domain/agent/variables.js"
+import { hashBundle, textFile, under } from "../../domain/files/Bundle.js"
+import { fingerprintOf } from "../../domain/files/digest.js"
+import { itemsOf } from "../../domain/routing/Item.js"
+import { readOptional } from "../../services/files.js"
+import { AgentUnavailable } from "../../services/ports/Agent.js"
+import { Host } from "../../services/ports/Host.js"
+import { type Adapter, runInBox } from "./Adapter.js"
+import { findInstallation, readFields, readPersonal, versionOf } from "./installation.js"
+
+const unavailable = (problem: string, remedy: string) => new AgentUnavailable({ agent: "codex", problem, remedy })
+
+export const codexAdapter: Adapter = Effect.fn("codexAdapter")(function* ({ agent }) {
+  const host = yield* Host
+  const folder = host.env.CODEX_HOME || join(host.home, ".codex")
+  const installation = yield* findInstallation(agent, "codex", "Install it with `npm install -g @openai/codex`.")
+  const version = yield* versionOf("codex", installation)
+  const configFile = join(folder, "config.toml")
+  const toml = (yield* readOptional(configFile)) ?? ""
+  const written = yield* Effect.try({
+    try: () => parse(toml),
+    catch: () => unavailable(`${configFile} is not valid TOML`, "Correct it; `codex` shows the faulty line."),
+  })
+  // Read anew for each rollout, since the user's own sessions renew the login.
+  const readAccount = Effect.map(readFields(join(folder, "auth.json")), (auth) => codexAccount(written, auth, host.env))
+  const { config, hasLogin } = yield* readAccount
+  if (!hasLogin) {
+    return yield* unavailable(
+      "it has no login",
+      `Run \`codex login\`, or set CODEX_API_KEY or the variable that env_key names in ${configFile}.`,
+    )
+  }
+  const personal = [
+    ...(yield* readPersonal(agent, join(host.home, ".agents"), ["skills"])),
+    ...(yield* readPersonal(agent, folder, ["AGENTS.md", "AGENTS.override.md", "skills"])),
+  ].filter(({ path }) => !path.startsWith("skills/.system/"))
+  const network = agentVariables(host.env, agent, (name) => name === "CODEX_CA_CERTIFICATE")
+  const setup = fingerprintOf([
+    hashBundle(personal),
+    written.model_provider,
+    config.model,
+    config.model_reasoning_effort,
+  ])
+
+  return {
+    identity: { name: "codex", version, reportsLoading: true, reportsCost: false, setup },
+    run: Effect.fn("codexAdapter.run")(function* (box, { prompt, harness, timeoutMs, tools = true }) {
+      const account = yield* readAccount
+      const trusted = harness.files.some(({ path }) => path.startsWith(".codex/"))
+      const settings = stringify({ ...account.config, ...codexRolloutConfig(box.root, tools, trusted) })
+      yield* box.writeScratch(under("codex", [...personal, textFile("config.toml", settings)]))
+      // Codex's own sandbox cannot nest in bubblewrap, which already confines it.
+      const sandbox = box.isolation === "bubblewrap" ? "danger-full-access" : "workspace-write"
+      const run = yield* runInBox(box, {
+        argv: [
+          [installation.program, "exec", "--json", "--ephemeral", "--skip-git-repo-check"],
+          ["--sandbox", tools ? sandbox : "read-only"],
+          harness.model === "" ? [] : ["--model", harness.model],
+          "-",
+        ].flat(),
+        stdin: prompt,
+        env: { ...network, ...account.env, CODEX_HOME: join(box.scratch, "codex") },
+        expose: [...installation.expose, ...filesNamedBy(network)],
+        timeoutMs,
+      })
+      const report = readCodexStream(run, prompt, itemsOf(harness.files, layoutOf(agent)))
+      return { ...report, version, model: harness.model || textIn(config.model) || null }
+    }),
+  }
+})
