@@ -7,7 +7,7 @@ export type Fields = Readonly<Record<string, unknown>>
 export const fieldsIn = (value: unknown): Fields => (Predicate.isRecord(value) ? value : {})
 
 export const recordsIn = (value: unknown): ReadonlyArray<Fields> =>
-  Array.isArray(value) ? value.filter((entry): entry is Fields => Predicate.isRecord(entry)) : []
+  Array.isArray(value) ? value.filter(Predicate.isRecord) : []
 
 export const textIn = (value: unknown): string => (typeof value === "string" ? value : "")
 
@@ -31,4 +31,9 @@ export const proseIn = (content: unknown): string =>
         .join("\n")
 
 export const parseRecords = (jsonLines: string): ReadonlyArray<Fields> =>
-  jsonLines.split("\n").flatMap((line) => (line.trim() === "" ? [] : (parseRecord(line) ?? [])))
+  jsonLines
+    .split("
+")
+    .filter(Boolean)
+    .map(parseRecord)
+    .filter((record) => record !== undefined)
