@@ -32,8 +32,7 @@ export const proseIn = (content: unknown): string =>
 
 export const parseRecords = (jsonLines: string): ReadonlyArray<Fields> =>
   jsonLines
-    .split("
-")
+    .split("\n")
     .filter(Boolean)
     .map(parseRecord)
     .filter((record) => record !== undefined)
