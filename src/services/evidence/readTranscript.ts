@@ -1,0 +1,72 @@
+import { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import type { SessionEvent } from "../../domain/evidence/Session.js"
+import { transcriptReader } from "../../domain/evidence/transcriptReader.js"
+
+const MAX_LINE_BYTES = 16 * 2 ** 20
+const NEWLINE = 10
+
+interface Range {
+  readonly lastBytes?: number
+  readonly chunkBytes?: number
+  readonly until?: () => boolean
+}
+
+/** Hands over a file's lines in bounded memory; `null` for one that is too long. */
+const scanLines = Effect.fnUntraced(function* (path: string, onLine: (line: string | null) => void, range: Range) {
+  const file = yield* (yield* FileSystem).open(path)
+  const size = Number((yield* file.stat).size)
+  if (size > (range.lastBytes ?? size)) yield* file.seek(size - (range.lastBytes ?? size), "start")
+  const buffer = Buffer.allocUnsafe(Math.min(size + 1, range.chunkBytes ?? 2 ** 20))
+  let pending: Array<Buffer> = []
+  let pendingBytes = 0
+  const finishLine = (end: Buffer) => {
+    const tooLong = pendingBytes + end.length > MAX_LINE_BYTES
+    onLine(tooLong ? null : (pendingBytes === 0 ? end : Buffer.concat([...pending, end])).toString())
+    pending = []
+    pendingBytes = 0
+  }
+  while (range.until?.() !== true) {
+    const chunk = buffer.subarray(0, Number(yield* file.read(buffer)))
+    if (chunk.length === 0) return pendingBytes > 0 ? finishLine(chunk) : undefined
+    let start = 0
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      finishLine(chunk.subarray(start, end))
+      start = end + 1
+    }
+    pendingBytes += chunk.length - start
+    if (pendingBytes <= MAX_LINE_BYTES) pending.push(Buffer.from(chunk.subarray(start)))
+  }
+}, Effect.scoped)
+
+/** Streams a Claude Code or Codex transcript through `visit`. */
+export const scanTranscript = Effect.fn("scanTranscript")(function* (
+  file: string,
+  visit: (event: SessionEvent) => void,
+) {
+  const reader = transcriptReader(visit)
+  yield* scanLines(file, reader.read, {})
+  return { heading: reader.heading(), skipped: reader.skipped() }
+})
+
+/** All of a transcript's events at once. */
+export const readTranscript = Effect.fn("readTranscript")(function* (file: string) {
+  const events: Array<SessionEvent> = []
+  return { ...(yield* scanTranscript(file, (event) => events.push(event))), events }
+})
+
+/** Whose session this is and where it ran, from its first records. */
+export const readHeading = Effect.fnUntraced(function* (file: string) {
+  const reader = transcriptReader(() => {})
+  const isKnown = () => reader.heading() !== undefined
+  yield* scanLines(file, (line) => isKnown() || reader.read(line), { chunkBytes: 2 ** 15, until: isKnown })
+  return reader.heading()
+})
+
+/** The last things that the person said, oldest first and not masked. Only the end of a long transcript is read. */
+export const lastPrompts = Effect.fn("lastPrompts")(function* (file: string, count: number) {
+  const prompts: Array<string> = []
+  const reader = transcriptReader((event) => event._tag === "Prompt" && prompts.push(event.text))
+  yield* scanLines(file, reader.read, { lastBytes: 4 * 2 ** 20 })
+  return prompts.slice(-count)
+})
