@@ -44,7 +44,10 @@ export const PrunePlan = Schema.Struct({
   k: Schema.Number,
   max_items: Figure,
   items: Schema.Array(PlanItem),
+  /** For measuring each item by a sweep of its own. */
   estimate: Estimate,
+  /** The most that `prune run` may spend. Without it, the estimate. */
+  cap: Schema.optional(Estimate),
   approved: Remark,
   finished: Remark,
   jev: Schema.optional(Schema.Unknown),

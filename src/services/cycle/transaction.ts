@@ -99,6 +99,12 @@ export const exclusively = <A, E, R>(program: Effect.Effect<A, E, R>, project: P
     return yield* program
   }).pipe(Effect.scoped)
 
+/** As `exclusively`, and refused while an experiment runs, whose verdict a changed harness would void. */
+export const changingItems = <A, E, R>(program: Effect.Effect<A, E, R>, project: Project) => {
+  const idle = Effect.flatMap(Store, (store) => store.lock(project.paths.sweepLock, { activity: "an experiment" }))
+  return exclusively(Effect.zipRight(idle, program), project)
+}
+
 /** For commands that only read: writes nothing unless a change is unfinished. */
 export const finishInterruptedChange = (project: Project) =>
   Effect.whenEffect(exclusively(Effect.void, project), isPresent(staging(project)))
