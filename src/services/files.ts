@@ -2,8 +2,9 @@ import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { type Bundle, type BundledFile, isWithin } from "../domain/files/Bundle.js"
+import { type Bundle, isWithin } from "../domain/files/Bundle.js"
 import { LimitExceeded } from "../domain/Refusal.js"
 
 /** Turns "no such file" into a value. */
@@ -38,53 +39,80 @@ export class UnsafeLink extends Schema.TaggedError<UnsafeLink>()("UnsafeLink", {
 }
 
 const MAX_BUNDLE_BYTES = 64 * 2 ** 20
+const MAX_BUNDLE_ENTRIES = 100_000
+const READS_AT_ONCE = 32
+
+const tooLarge = (subject: string, limit: string) =>
+  new LimitExceeded({ subject, limit, remedy: "Keep large files and dependencies out of tasks, skills and rules." })
+
+export interface ListedFile {
+  readonly path: string
+  readonly executable: boolean
+  readonly size: number
+}
 
 /**
- * Reads files and folders, named relative to `base`, into memory. Missing ones are left out.
- * Links are read as what they point at, which must lie within `boundary` (a real path).
+ * The files at and below `paths`, which are relative to `base`, in path order. Missing ones are left out.
+ * A link counts as what it points at, which must lie within `boundary` (a real path); the others are `unsafe`.
  */
-export const readBundle = Effect.fn("readBundle")(function* (
+export const listFiles = Effect.fn("listFiles")(function* (
   base: string,
   paths: ReadonlyArray<string>,
   boundary: string,
 ) {
   const fs = yield* FileSystem
-  const files: Array<BundledFile> = []
-  let bytes = 0
-  const visit = (
-    path: string,
-    parents: ReadonlyArray<string>,
-  ): Effect.Effect<void, PlatformError | UnsafeLink | LimitExceeded> =>
+  let entries = 0
+  type Found = ReadonlyArray<ListedFile | UnsafeLink>
+  const visit = (path: string, parents: ReadonlyArray<string>): Effect.Effect<Found, PlatformError | LimitExceeded> =>
     Effect.gen(function* () {
+      if (++entries > MAX_BUNDLE_ENTRIES) return yield* tooLarge(`${base}, at ${path},`, "100,000 files")
       const full = join(base, path)
-      const real = yield* fs.realPath(full).pipe(ifMissing(undefined))
-      if (real === undefined) {
-        if (yield* Effect.isSuccess(fs.readLink(full)))
-          yield* new UnsafeLink({ path: full, fault: "points at nothing" })
-        return
+      const unsafe = (fault: UnsafeLink["fault"]) => [new UnsafeLink({ path: full, fault })]
+      const resolved = yield* Effect.either(fs.realPath(full))
+      if (Either.isLeft(resolved)) {
+        if (yield* Effect.isSuccess(fs.readLink(full))) return unsafe("points at nothing")
+        return yield* ifMissing<Found>([])(Effect.fail(resolved.left))
       }
-      if (!isWithin(real, boundary))
-        return yield* new UnsafeLink({ path: full, fault: "points outside the repository" })
-      if (parents.includes(real))
-        return yield* new UnsafeLink({ path: full, fault: "points at a folder that holds it" })
-      const info = yield* fs.stat(real)
-      if (info.type === "Directory") {
-        for (const name of (yield* fs.readDirectory(real)).toSorted())
-          yield* visit(join(path, name), [...parents, real])
-      } else if (info.type === "File") {
-        bytes += Number(info.size)
-        if (bytes > MAX_BUNDLE_BYTES) {
-          return yield* new LimitExceeded({
-            subject: `${base}, at ${path},`,
-            limit: "64 MiB",
-            remedy: "Keep large files out of tasks, skills and rules.",
-          })
-        }
-        files.push({ path, executable: (info.mode & 0o100) !== 0, content: yield* fs.readFile(real) })
-      }
+      const real = resolved.right
+      if (!isWithin(real, boundary)) return unsafe("points outside the repository")
+      if (parents.includes(real)) return unsafe("points at a folder that holds it")
+      const { mode, size, type } = yield* fs.stat(real)
+      if (type === "File") return [{ path, executable: (mode & 0o100) !== 0, size: Number(size) }]
+      if (type !== "Directory") return []
+      const names = (yield* fs.readDirectory(real)).toSorted()
+      const inside = yield* Effect.forEach(names, (name) => visit(join(path, name), [...parents, real]), {
+        concurrency: names.length > 4 ? READS_AT_ONCE : 1,
+      })
+      return inside.flat()
     })
-  for (const path of paths) yield* visit(join(path), [])
-  return files as Bundle
+  const found = (yield* Effect.forEach(paths, (path) => visit(join(path), []))).flat()
+  return {
+    files: found.filter((entry): entry is ListedFile => !(entry instanceof UnsafeLink)),
+    unsafe: found.filter((entry) => entry instanceof UnsafeLink),
+  }
+})
+
+export const readListed = Effect.fn("readListed")(function* (base: string, files: ReadonlyArray<ListedFile>) {
+  const fs = yield* FileSystem
+  let bytes = 0
+  const excess = files.find(({ size }) => (bytes += size) > MAX_BUNDLE_BYTES)
+  if (excess !== undefined) return yield* tooLarge(`${base}, at ${excess.path},`, "64 MiB")
+  const bundle: Bundle = yield* Effect.forEach(
+    files,
+    ({ executable, path }) => Effect.map(fs.readFile(join(base, path)), (content) => ({ path, executable, content })),
+    { concurrency: READS_AT_ONCE },
+  )
+  return bundle
+})
+
+/** Reads what `listFiles` finds into memory, and refuses an unsafe link. */
+export const readBundle = Effect.fn("readBundle")(function* (
+  base: string,
+  paths: ReadonlyArray<string>,
+  boundary: string,
+) {
+  const { files, unsafe } = yield* listFiles(base, paths, boundary)
+  return unsafe[0] === undefined ? yield* readListed(base, files) : yield* unsafe[0]
 })
 
 export const writeBundle = Effect.fn("writeBundle")(function* (folder: string, bundle: Bundle) {

@@ -41,7 +41,7 @@ export const fieldText = (value: unknown): string =>
   typeof value === "string" || typeof value === "number" || typeof value === "boolean" ? String(value).trim() : ""
 
 const firstLine = (body: string): string =>
-  (/\S.*/.exec(body)?.[0] ?? "")
+  (/\S[^\n]*/.exec(body)?.[0] ?? "")
     .replace(/^#+\s+/, "")
     .trim()
     .slice(0, 100)

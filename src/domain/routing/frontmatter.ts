@@ -41,11 +41,16 @@ const readYaml = (source: string) => {
   }
 }
 
+const needsQuotes = (value: string): boolean =>
+  /[{}[\]*&#!|>%@`]|: /.test(value) &&
+  !/^(["']).*\1$/.test(value) &&
+  !(/^["'[]/.test(value) && readYaml(value).fields !== undefined)
+
 /** Claude Code's second attempt: top-level values that hold YAML's special characters become strings. */
 const repair = (source: string): string =>
   source
     .replace(/^([A-Za-z_-]+):[ \t]+(\S.*)$/gm, (line, key: string, value: string) =>
-      /^(["']).*\1$/.test(value) || !/[{}[\]*&#!|>%@`]|: /.test(value) ? line : `${key}: ${JSON.stringify(value)}`,
+      needsQuotes(value) ? `${key}: ${JSON.stringify(value)}` : line,
     )
     .replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))
 

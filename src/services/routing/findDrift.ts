@@ -1,0 +1,54 @@
+import { join } from "node:path"
+import { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import {
+  deadFindings,
+  deadGlobs,
+  driftFindings,
+  isDead,
+  missingCitations,
+  readingsOf,
+} from "../../domain/routing/drift.js"
+import { type FileIndex, indexFiles } from "../../domain/routing/FileIndex.js"
+import type { Source } from "../../domain/routing/Item.js"
+import { recentMoves, untrackedFiles } from "./surroundings.js"
+
+/** Claude Code matches untracked and ignored files too. Any glob that leads into an ignored folder counts as alive. */
+const withUntracked = (known: FileIndex, untracked: ReadonlyArray<string>): FileIndex => {
+  const folders = untracked.filter((path) => path.endsWith("/"))
+  const more = indexFiles(untracked.map((path) => (path.endsWith("/") ? `${path}any` : path)))
+  return {
+    has: (path) => known.has(path) || more.has(path),
+    matches: (glob) =>
+      known.matches(glob) || more.matches(glob) || folders.some((folder) => glob.replace(/^\//, "").startsWith(folder)),
+  }
+}
+
+/** DEAD globs and stale citations. The work tree and the history are read only when something is amiss. */
+export const findDrift = Effect.fn("findDrift")(function* (
+  root: string,
+  sources: ReadonlyArray<Source>,
+  knownFiles: ReadonlyArray<string>,
+) {
+  const fs = yield* FileSystem
+  const known = indexFiles(knownFiles)
+  const anyDead = sources.some(({ item }) => deadGlobs(item, known).length > 0)
+  const cited = sources.map((source) => ({ source, missing: missingCitations(source, known) }))
+  const amiss = anyDead || cited.some(({ missing }) => missing.length > 0)
+  const [untracked, moves] = yield* Effect.all(
+    [anyDead ? untrackedFiles(root) : Effect.succeed([]), amiss ? recentMoves(root) : Effect.succeed([])],
+    { concurrency: 2 },
+  )
+  const files = withUntracked(known, untracked)
+  const findings = yield* Effect.forEach(cited, ({ missing, source }) =>
+    Effect.filter(
+      missing.filter((citation) => driftFindings(source.item, [citation], moves).length > 0),
+      ({ path }) =>
+        Effect.every(readingsOf(source.item, path), (reading) => Effect.isFailure(fs.access(join(root, reading)))),
+    ).pipe(Effect.map((gone) => [...deadFindings(source, files, moves), ...driftFindings(source.item, gone, moves)])),
+  )
+  return {
+    findings: findings.flat(),
+    dead: new Set(sources.map(({ item }) => item).filter((item) => isDead(item, files))),
+  }
+})
