@@ -20,11 +20,12 @@ export default command({
   },
   example: 'cortex skills --candidate money-in-cents --tasks "02 04"',
   usageExitCode: 2,
-  run: Effect.fnUntraced(function* ({ candidate, replace, tasks }) {
-    const project = yield* openProject()
-    const wanted = candidate === undefined && tasks === undefined ? [] : yield* readTasks(project, tasks)
-    return yield* checkRouting(project, { candidate, replace, tasks: wanted })
-  }),
+  run: ({ candidate, replace, tasks }) =>
+    Effect.gen(function* () {
+      const project = yield* openProject()
+      const wanted = candidate === undefined && tasks === undefined ? [] : yield* readTasks(project, tasks)
+      return yield* checkRouting(project, { candidate, replace, tasks: wanted })
+    }),
   render: ({ always_on_chars, budget, errors, findings, items, warnings }, { quiet }) => {
     const rows = items.map((item) => [
       `  ${item.tier}`,

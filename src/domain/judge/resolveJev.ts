@@ -28,13 +28,19 @@ export const jevVariables = {
   "harvest.noul_threshold": "JEV_NOUL_THRESHOLD",
 } as const
 
+export interface Endpoint {
+  readonly url: string
+  readonly key: Redacted.Redacted
+  readonly model: string
+}
+
 export interface Jev {
   readonly settings: JevSettings
   /** Every setting by its dotted key. The key's own row says only whether there is one. */
   readonly rows: ReadonlyArray<{ readonly key: string; readonly value: unknown; readonly source: string }>
   readonly warnings: ReadonlyArray<string>
-  /** The key, or why the judge cannot be asked. */
-  readonly access: Either.Either<Redacted.Redacted, string>
+  /** Where to ask, or why the judge cannot be asked. */
+  readonly access: Either.Either<Endpoint, string>
 }
 
 const at = (tree: unknown, key: string): unknown =>
@@ -103,6 +109,6 @@ export const resolveJev = (configured: JevSettings, written: unknown, sources: R
       { key: "jev.api_key", value: key === "" ? "not set" : "set", source: holder?.name ?? "default" },
     ],
     warnings,
-    access: obstacle === undefined ? Either.right(Redacted.make(key)) : Either.left(obstacle),
+    access: obstacle === undefined ? Either.right({ url: settings.base_url, key: Redacted.make(key), model: settings.model }) : Either.left(obstacle),
   }
 }

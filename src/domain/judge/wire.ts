@@ -86,7 +86,7 @@ export interface Response {
   readonly text: string
 }
 
-export const silenceOf = ({ retryAfter, status, text }: Response): Silence => {
+const silenceOf = ({ retryAfter, status, text }: Response): Silence => {
   const retryAfterS = /^\d+(\.\d+)?$/.test(retryAfter ?? "") ? Number(retryAfter) : undefined
   if (status === 429) return { outcome: "429", reason: "rate limited", retryAfterS }
   if (status === 529) return { outcome: "529", reason: "overloaded", retryAfterS }
@@ -104,4 +104,17 @@ export const silenceOf = ({ retryAfter, status, text }: Response): Silence => {
 export const readResponse = (questions: Questions, response: Response): Either.Either<Reply, Silence> =>
   response.status === 200
     ? Either.fromOption(readReply(questions, response.text), () => fallback("no usable answer"))
+    : Either.left(silenceOf(response))
+
+const Text = Schema.optionalWith(Schema.String, { default: () => "", nullable: true })
+const ModelCard = Schema.Struct({ name: Schema.String, description: Text, release_date: Text })
+export type ModelCard = typeof ModelCard.Type
+const decodeModels = Schema.decodeUnknownOption(Schema.Struct({ models: Schema.Array(ModelCard) }))
+
+export const readModels = (response: Response): Either.Either<ReadonlyArray<ModelCard>, Silence> =>
+  response.status === 200
+    ? Either.fromOption(
+        Option.map(decodeModels(parseRecord(response.text)), ({ models }) => models),
+        () => fallback("no usable answer"),
+      )
     : Either.left(silenceOf(response))

@@ -17,7 +17,7 @@ import type { Project } from "../../domain/Project.js"
 import { knownSecrets, maskValue } from "../../domain/secrets/mask.js"
 import type { JevSettings } from "../../domain/settings/jev.js"
 import { Host } from "../ports/Host.js"
-import { type Endpoint, Judge } from "../ports/Judge.js"
+import { Judge } from "../ports/Judge.js"
 import { Store } from "../ports/Store.js"
 import { jevSettings } from "./jevSettings.js"
 
@@ -84,8 +84,8 @@ export const consult = Effect.fn("consult")(function* <Q extends Questions>(
   if (refusal !== undefined) return withheld(refusal) as Advice<Q>
 
   const judge = yield* Judge
-  const endpoint: Endpoint = { url: settings.base_url, key: Redacted.value(access.right), model: settings.model }
-  const secrets = knownSecrets({ ...(yield* Host).env, JEV_API_KEY: endpoint.key })
+  const endpoint = access.right
+  const secrets = knownSecrets({ ...(yield* Host).env, JEV_API_KEY: Redacted.value(endpoint.key) })
   const limitMs = Math.min(settings.timeout_s, atMostSeconds) * 1000
   const turn = pacer(settings.budget.max_rps)
   const log = yield* openLog(project)
