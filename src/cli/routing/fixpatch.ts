@@ -12,6 +12,7 @@ export default command({
   },
   example: "cortex harness fixpatch --base HEAD",
   run: (range) => Effect.flatMap(openProject(), (project) => fixPatch(project, range)),
-  bytes: (patch) => patch,
+  verbatim: true,
+  render: (patch) => patch.toString(),
   json: (patch) => ({ files: pathsOf(splitPatch(patch)), patch: patch.toString() }),
 })
