@@ -1,4 +1,6 @@
+import { parseRecord } from "../../files/jsonLines.js"
 import type { ActionClass, Decision } from "../contract/Decision.js"
+import type { SourceEvent } from "../contract/SourceMap.js"
 import { asText } from "./packet.js"
 
 const READING_TOOL = /^(Read|Grep|Glob|LS|WebFetch|WebSearch|view_image|web_search)$/
@@ -39,3 +41,7 @@ export const messageDecision = (content: string): Decision => ({
   content,
   relied_on_facts: [],
 })
+
+/** What the assistant did at one event of a source session. */
+export const eventDecision = ({ role, text, tool = "" }: SourceEvent): Decision =>
+  role === "tool_call" ? toolDecision(tool, parseRecord(text) ?? text) : messageDecision(text)

@@ -1,0 +1,68 @@
+import * as Schema from "effect/Schema"
+import type { Request } from "../../experiment/Policy.js"
+import { type Atlas, type BoundChart, isHoldout } from "../closure/Atlas.js"
+import { type Finding, findingIn } from "../Stop.js"
+
+export const PlannedArm = Schema.Struct({
+  id: Schema.String,
+  fingerprint: Schema.String,
+  factor: Schema.NullOr(Schema.String),
+  affected_chart_tags: Schema.Array(Schema.String),
+  protected_chart_tags: Schema.Array(Schema.String),
+})
+export type PlannedArm = typeof PlannedArm.Type
+
+/** What an experiment froze before its first run. With the rows, it gives every report. */
+export const Plan = Schema.Struct({
+  comparison_id: Schema.String,
+  mode: Schema.Literal("run", "mutate", "compare"),
+  contract_fingerprint: Schema.String,
+  runtime_fingerprint: Schema.String,
+  /** The baseline first. */
+  harnesses: Schema.NonEmptyArray(PlannedArm),
+  repeats: Schema.Number,
+  /** All when null. */
+  chart_ids: Schema.NullOr(Schema.Array(Schema.String)),
+  /** Holdout groups that another comparison had used. */
+  consumed_groups: Schema.Array(Schema.String),
+})
+export type Plan = typeof Plan.Type
+
+export const HoldoutUse = Schema.Struct({
+  group_id: Schema.String,
+  comparison_id: Schema.String,
+  candidate_fingerprints: Schema.Array(Schema.String),
+})
+export type HoldoutUse = typeof HoldoutUse.Type
+
+export const HOLDOUT_LOG = "holdout-use.jsonl"
+
+export const chartsOf = (atlas: Atlas, { chart_ids }: Pick<Plan, "chart_ids">): ReadonlyArray<BoundChart> =>
+  chart_ids === null ? atlas.charts : atlas.charts.filter(({ chart }) => chart_ids.includes(chart.chart_id))
+
+/** Why policy keeps a chart from running, if it does. */
+export const exclusionOf = (plan: Pick<Plan, "mode" | "consumed_groups">, bound: BoundChart): Finding | undefined => {
+  const at = findingIn(bound.ref)
+  if (bound.chart.kind === "observational")
+    return at("attribution_ambiguous", "kind", "an observational chart only preserves evidence")
+  if (!isHoldout(bound)) return undefined
+  if (plan.mode !== "compare")
+    return at("insufficient_evidence", "split.partition", "holdout runs only in a comparison of frozen candidates")
+  return plan.consumed_groups.includes(bound.chart.split.group_id)
+    ? at("holdout_contaminated", "split.group_id", `another comparison has used this group; see ${HOLDOUT_LOG}`)
+    : undefined
+}
+
+/** Holdout comes last, so that a run that breaks down early leaves it untouched. The order of arms rotates. */
+export const scheduleOf = (charts: ReadonlyArray<BoundChart>, plan: Plan): ReadonlyArray<Request> =>
+  charts
+    .toSorted((left, right) => Number(isHoldout(left)) - Number(isHoldout(right)))
+    .flatMap(({ chart }, index) =>
+      Array.from({ length: plan.repeats }, (_, repeat) => {
+        const turn = (index + repeat) % plan.harnesses.length
+        return [...plan.harnesses.slice(turn), ...plan.harnesses.slice(0, turn)].map(({ id }) => ({
+          task: chart.chart_id,
+          arm: id,
+        }))
+      }).flat(),
+    )

@@ -1,0 +1,81 @@
+import * as Arr from "effect/Array"
+import { evidenceBeyondChance, type Interval, passRateDifference } from "../../stats/difference.js"
+import { count } from "../../wording.js"
+import { type Atlas, isHoldout } from "../closure/Atlas.js"
+import type { RunRow } from "../runtime/Run.js"
+import { type ChartComparison, compareChart } from "./compareChart.js"
+import { chartsOf, type Plan, type PlannedArm } from "./Plan.js"
+
+export type Recommendation = "adopt" | "reject" | "insufficient_evidence"
+
+const ALPHA = 0.05
+const MIN_HOLDOUT_GROUPS = 2
+
+export interface Comparison {
+  readonly arm: PlannedArm
+  readonly charts: ReadonlyArray<ChartComparison>
+  /** On the targeted holdout charts, which the candidate's author has not seen. */
+  readonly evidence: { readonly p_better: number; readonly alpha: number; readonly difference: Interval | null }
+  readonly recommendation: Recommendation
+  readonly reason: string
+}
+
+const idOf = ({ bound }: ChartComparison) => bound.chart.chart_id
+
+const harmIn = (chart: ChartComparison): string | undefined => {
+  if (chart.protectedRegressions.length > 0)
+    return `${idOf(chart)} worsens the protected ${chart.protectedRegressions.join(", ")}`
+  if (chart.newCritical.length > 0) return `${idOf(chart)} newly fails the critical ${chart.newCritical.join(", ")}`
+  return chart.targeted && chart.result === "regressed" ? `the targeted ${idOf(chart)} passes less often` : undefined
+}
+
+const firstHarm = (charts: ReadonlyArray<ChartComparison>) => charts.map(harmIn).find((harm) => harm !== undefined)
+
+const decide = (
+  charts: ReadonlyArray<ChartComparison>,
+  evidence: Comparison["evidence"],
+): readonly [Recommendation, string] => {
+  const lacking = (reason: string) => ["insufficient_evidence", reason] as const
+  const gap = charts.find(({ gap, bound }) => gap && bound.entry.required)
+  if (gap) return lacking(`the required ${idOf(gap)} does not count: ${gap.excluded}`)
+
+  const eligible = charts.filter(({ excluded }) => excluded === null)
+  const harm = firstHarm(eligible)
+  if (harm !== undefined) return ["reject", `regression: ${harm}`]
+  // A chart that cannot select cannot reject either, yet nothing is adopted over its protest.
+  const protest = firstHarm(charts)
+  if (protest !== undefined) return lacking(`observed_association: ${protest}, though that chart cannot select`)
+
+  const holdout = eligible.filter(({ bound }) => isHoldout(bound))
+  const groups = new Set(holdout.map(({ bound }) => bound.chart.split.group_id)).size
+  if (groups < MIN_HOLDOUT_GROUPS)
+    return lacking(`${count(groups, "untouched holdout group")} can select, and ${MIN_HOLDOUT_GROUPS} are needed`)
+  const improved = holdout.filter(({ targeted, result }) => targeted && result === "improved").length
+  if (improved === 0) return lacking("no targeted holdout chart improved")
+  const gain = `${count(improved, "targeted holdout chart")} improved`
+  const chance = `p = ${evidence.p_better.toPrecision(2)}, limit ${evidence.alpha.toPrecision(2)}`
+  return evidence.p_better <= evidence.alpha
+    ? ["adopt", `paired_replay_delta: ${gain}, beyond chance (${chance}), and nothing protected worsened`]
+    : lacking(`${gain}, but within chance (${chance})`)
+}
+
+/** One recommendation for each candidate. They share the chance of a false adoption. */
+export const recommend = (atlas: Atlas, plan: Plan, settled: ReadonlyArray<RunRow>): ReadonlyArray<Comparison> => {
+  const [, ...candidates] = plan.harnesses
+  const rowsByChart = new Map(Object.entries(Arr.groupBy(settled, (row) => row.t)))
+  return candidates.map((arm) => {
+    const charts = chartsOf(atlas, plan).map((bound) =>
+      compareChart(plan, arm, bound, rowsByChart.get(bound.chart.chart_id) ?? []),
+    )
+    const unseen = charts
+      .filter(({ bound, excluded, targeted }) => excluded === null && targeted && isHoldout(bound))
+      .map(({ counts }) => counts)
+    const evidence = {
+      p_better: evidenceBeyondChance(unseen).pBetter,
+      alpha: ALPHA / candidates.length,
+      difference: passRateDifference(unseen),
+    }
+    const [recommendation, reason] = decide(charts, evidence)
+    return { arm, charts, evidence, recommendation, reason }
+  })
+}
