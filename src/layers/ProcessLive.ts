@@ -1,11 +1,13 @@
-import { spawn } from "node:child_process"
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { accessSync, closeSync, constants, openSync, statSync } from "node:fs"
 import { delimiter, resolve } from "node:path"
+import { createInterface } from "node:readline"
 import type { Readable } from "node:stream"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Host } from "../services/ports/Host.js"
 import { type Command, type Exit, type Output, Process } from "../services/ports/Process.js"
+import { descendants, signalProcess } from "./processTable.js"
 
 const GRACE_MS = 2000
 const DRAIN_MS = 1000
@@ -33,27 +35,78 @@ const collect = (stream: Readable, limit: number) => {
   }
 }
 
+/** Node throws some failures to start, such as an argument that is too long, and emits the others. */
+const start = (program: string, args: ReadonlyArray<string>, { cwd, env }: Command) => {
+  try {
+    return spawn(program, args, { cwd, env, detached: true })
+  } catch (error) {
+    return new Error(`${program} could not start (${(error as NodeJS.ErrnoException).code})`)
+  }
+}
+
+const neverStarted = (reason: string): Output => ({
+  exit: { _tag: "NotStarted", reason },
+  stdout: Buffer.alloc(0),
+  stderr: Buffer.alloc(0),
+  truncated: { stdout: false, stderr: false },
+  millis: 0,
+})
+
+/** A line longer than `limit` ends the conversation, unread. */
+const converse = (
+  { stdin, stdout }: ChildProcessWithoutNullStreams,
+  reply: NonNullable<Command["reply"]>,
+  limit: number,
+  stop: () => void,
+) => {
+  const lines = createInterface({ input: stdout, crlfDelay: Infinity })
+  let pending = 0
+  const finish = () => {
+    if (stdin.writableEnded) return
+    lines.close()
+    stdout.resume()
+    stdin.end()
+    stop()
+  }
+  lines.on("line", (line) => {
+    if (stdin.writableEnded) return
+    pending = 0
+    const answer = reply(line)
+    if (answer === undefined) finish()
+    else stdin.write(answer)
+  })
+  stdout.on("data", (chunk: Buffer) => {
+    pending += chunk.length - chunk.lastIndexOf(10) - 1
+    if (pending > limit) finish()
+  })
+}
+
 const run = (command: Command) =>
   Effect.async<Output>((resume) => {
     const started = performance.now()
     const [program = "", ...args] = command.argv
-    const child = spawn(program, args, { cwd: command.cwd, env: command.env, detached: true })
-    const stdout = collect(child.stdout, command.maxOutputBytes ?? 16 * 2 ** 20)
-    const stderr = collect(child.stderr, command.maxOutputBytes ?? 16 * 2 ** 20)
-    child.stdin.on("error", () => {}).end(command.stdin)
+    const child = start(program, args, command)
+    if (child instanceof Error) return resume(Effect.succeed(neverStarted(child.message)))
+    const limit = command.maxOutputBytes ?? 16 * 2 ** 20
+    const stdout = collect(child.stdout, limit)
+    const stderr = collect(child.stderr, limit)
 
     let exit: Exit | undefined
     const timers: Array<NodeJS.Timeout> = []
     const signalGroup = (signal: NodeJS.Signals) => {
-      try {
-        if (child.pid !== undefined) process.kill(-child.pid, signal)
-      } catch {
-        // The group has already gone.
-      }
+      if (child.pid !== undefined) signalProcess(-child.pid, signal)
     }
     const stop = () => {
-      signalGroup("SIGTERM")
+      const signal = command.stopSignal ?? "SIGTERM"
+      if (command.supervisors === undefined || child.pid === undefined) signalGroup(signal)
+      else for (const pid of descendants(child.pid, command.supervisors)) signalProcess(pid, signal)
       timers.push(setTimeout(() => signalGroup("SIGKILL"), GRACE_MS))
+    }
+    child.stdin.on("error", () => {})
+    if (command.reply === undefined) child.stdin.end(command.stdin)
+    else {
+      child.stdin.write(command.stdin ?? "")
+      converse(child, command.reply, limit, stop)
     }
     timers.push(
       setTimeout(() => {

@@ -33,6 +33,11 @@ export const EnvironmentSettings = Schema.Struct({
     "auto",
     "Shell command that installs dependencies; auto reads the lockfile, none skips it",
   ),
+  expose: setting(
+    Schema.Array(Schema.String.pipe(Schema.filter((path) => /^~?\//.test(path) || "must start with / or ~/"))),
+    [],
+    "Paths beyond the system and the tools on PATH that agents and checks may read",
+  ),
   cache_max_mb: setting(wholeNumber(1), 10_240, "Size cap of the snapshot cache"),
   permission_mode: setting(PermissionMode, "acceptEdits", "Claude Code's permission mode in rollouts"),
   harness_files: setting(

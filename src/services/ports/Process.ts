@@ -12,6 +12,15 @@ export interface Command {
   readonly timeoutMs?: number | undefined
   /** For each stream; 16 MiB when absent. Past it, the start and the end are kept. */
   readonly maxOutputBytes?: number | undefined
+  /** Asks the command to stop, shortly before SIGKILL does. SIGTERM when absent. */
+  readonly stopSignal?: "SIGTERM" | "SIGINT" | undefined
+  /** How many generations, from the first process down, only watch over the real command, and are not asked. */
+  readonly supervisors?: number | undefined
+  /**
+   * Holds a conversation: `stdin` is written first and the pipe stays open, and each line of stdout is answered.
+   * No answer closes stdin and stops the process.
+   */
+  readonly reply?: ((line: string) => string | undefined) | undefined
 }
 
 export type Exit =

@@ -1,0 +1,105 @@
+import * as fs from "node:fs"
+import { join } from "node:path"
+import { arrangeMounts, type Mount } from "../../domain/workspace/mounts.js"
+import type { Command, Output } from "../../services/ports/Process.js"
+import { inspect, realPath } from "./disk.js"
+import { systemFolders } from "./toolchains.js"
+
+/** Every workspace has the same paths, so that installs hold and prompts cache across rollouts. */
+export const MOUNTED_ROOT = "/cortex/repo"
+export const MOUNTED_SCRATCH = "/cortex/scratch"
+
+/** Missing paths are left out. One that passes through a link is asked for under both names. */
+export const requestMounts = (access: Mount["access"], paths: ReadonlyArray<string>): ReadonlyArray<Mount> =>
+  paths.flatMap((path) => {
+    const real = realPath(path)
+    if (real === undefined) return []
+    const folder = fs.statSync(real).isDirectory()
+    return [...new Set([join(path, "."), real])].map((name) => ({ access, path: name, real, folder }))
+  })
+
+/** What of the host shows before any request: its links at the top, and mounts for the rest. */
+export interface Ground {
+  readonly args: ReadonlyArray<string>
+  readonly mounts: ReadonlyArray<Mount>
+}
+
+const groundOf = (access: Mount["access"], paths: ReadonlyArray<string>, args: ReadonlyArray<string>): Ground => {
+  const links = paths.filter((path) => inspect(path)?.isSymbolicLink())
+  return {
+    args: [...links.flatMap((path) => ["--symlink", fs.readlinkSync(path), path]), ...args],
+    mounts: requestMounts(access, paths.filter((path) => !links.includes(path))),
+  }
+}
+
+/** The operating system, read-only, and nothing else. */
+export const systemGround = (): Ground =>
+  groundOf(
+    "read",
+    [...systemFolders, realPath("/etc/resolv.conf") ?? "/etc"],
+    ["--cap-drop", "ALL", "--unshare-ipc", "--dev", "/dev", "--dir", "/tmp", "--dir", "/var/tmp"],
+  )
+
+/** Everything, as the user has it. The top folder is rebuilt so that a workspace can be mounted in it. */
+export const hostGround = (): Ground =>
+  groundOf(
+    "write",
+    fs.readdirSync("/").flatMap((name) => (/^(dev|proc|cortex)$/.test(name) || !fs.existsSync(`/${name}/.`) ? [] : [`/${name}`])),
+    ["--cap-drop", "ALL", "--dev-bind", "/dev", "/dev"],
+  )
+
+const mountArgs = ({ access, path, real, folder }: Mount): ReadonlyArray<string> => {
+  if (access === "none") return folder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path]
+  return [access === "write" ? "--bind" : "--ro-bind", real, path]
+}
+
+export const overlayArgs = (layers: ReadonlyArray<string>, upper: string, work: string): ReadonlyArray<string> => [
+  ...layers.flatMap((layer) => ["--overlay-src", layer]),
+  "--overlay",
+  upper,
+  work,
+  MOUNTED_ROOT,
+]
+
+/**
+ * The first process of the PID namespace. When it ends, the kernel ends every other before bubblewrap returns.
+ * Its first byte on stderr says that the sandbox stood and whether the program exists.
+ */
+const INIT = `command -v "$1" >/dev/null || { printf "?" >&2; exit 127; }
+printf + >&2; exec 3>&2 2>/dev/null; (exec "$@" 2>&3 3>&-); exit`
+
+export interface Confinement {
+  readonly bwrap: string
+  readonly ground: Ground
+  readonly mounts: ReadonlyArray<Mount>
+  /** Further arguments of bubblewrap's. */
+  readonly args: ReadonlyArray<string>
+}
+
+export const confine = ({ bwrap, ground, mounts, args }: Confinement, command: Command): Command => {
+  const links = ground.args.filter((_, index) => ground.args[index - 2] === "--symlink")
+  const direct = mounts.filter(({ path }) => !links.some((link) => `${path}/`.startsWith(`${link}/`)))
+  return {
+    ...command,
+    argv: [
+      bwrap,
+      ...["--unshare-user", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session", "--proc", "/proc"],
+      ...ground.args,
+      ...arrangeMounts([...ground.mounts, ...direct]).flatMap(mountArgs),
+      ...args,
+      ...["--chdir", command.cwd, "--", "/bin/sh", "-c", INIT, "sh"],
+      ...command.argv,
+    ],
+    cwd: "/",
+    supervisors: 2,
+  }
+}
+
+/** The confined command's own output. A sandbox that never stood is not that command's failure. */
+export const unwrap = (program: string, output: Output): Output => {
+  const sign = output.stderr.toString("latin1", 0, 1)
+  if (sign === "+") return { ...output, stderr: output.stderr.subarray(1) }
+  if (output.exit._tag === "NotStarted" || output.exit._tag === "TimedOut") return output
+  const reason = sign === "?" ? `${program} was not found (ENOENT)` : output.stderr.toString().trim()
+  return { ...output, exit: { _tag: "NotStarted", reason }, stderr: Buffer.alloc(0) }
+}

@@ -1,0 +1,152 @@
+// The layers of a snapshot that git builds. Each holds a part of `.git`; stacked, they make one repository.
+import * as fs from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import type { Harness } from "../../domain/experiment/Harness.js"
+import { dependencyNames, shapesInstall } from "../../domain/workspace/installPlan.js"
+import { isWithheld } from "../../domain/workspace/withheld.js"
+import { Git } from "../../services/ports/Git.js"
+import { onDisk, place, placeText } from "./disk.js"
+import { listCommit, parseTree, pathText, type Source } from "./source.js"
+
+/** The part of a cached folder that is stacked. Beside it lie facts about it. */
+export const filesOf = (entry: string): string => join(entry, "files")
+
+export interface TreeFacts {
+  /** The files that decide an install. */
+  readonly manifests: ReadonlyArray<string>
+  readonly absentSubmodules: ReadonlyArray<string>
+}
+
+/** Inodes and change times differ in every copy; sizes and modification times do not. */
+const configuration = (objectFormat: string) => `[core]
+\trepositoryformatversion = ${objectFormat === "sha1" ? 0 : 1}
+\tcheckStat = minimal
+\ttrustctime = false
+${objectFormat === "sha1" ? "" : `[extensions]\n\tobjectFormat = ${objectFormat}\n`}[user]
+\tname = Developer
+\temail = developer@localhost
+[gc]
+\tauto = 0
+`
+
+/** The same files always give the same commit, whoever builds it. */
+const impersonal = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_COUNT: "0",
+  GIT_CONFIG_PARAMETERS: "",
+  GIT_ATTR_NOSYSTEM: "1",
+  XDG_CONFIG_HOME: "/dev/null",
+  ...Object.fromEntries(
+    ["AUTHOR", "COMMITTER"].flatMap((role) => [
+      [`GIT_${role}_NAME`, "Developer"],
+      [`GIT_${role}_EMAIL`, "developer@localhost"],
+      [`GIT_${role}_DATE`, "2020-01-01T00:00:00Z"],
+    ]),
+  ),
+}
+
+export const EXCLUDE = ".git/info/exclude"
+export const excluded = [...dependencyNames, "__pycache__", ".pytest_cache"]
+
+/** Starts a repository in a layer, and gives a git that works there and can also read `stores`. */
+const initialise = Effect.fnUntraced(function* (files: string, source: Source, stores: ReadonlyArray<string>) {
+  const git = yield* Git
+  yield* onDisk(() => {
+    for (const folder of ["objects/pack", "refs"]) fs.mkdirSync(join(files, ".git", folder), { recursive: true })
+    placeText(files, ".git/HEAD", "ref: refs/heads/main\n")
+    placeText(files, ".git/config", configuration(source.objectFormat))
+  })
+  const env = {
+    ...impersonal,
+    GIT_DIR: join(files, ".git"),
+    GIT_WORK_TREE: files,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.map((store) => JSON.stringify(store)).join(":"),
+  }
+  return (args: ReadonlyArray<string>, stdin: string | Uint8Array = "") =>
+    Effect.map(git.run(files, args, { env, stdin }), ({ stdout }) => stdout)
+})
+
+/** The index keeps its time, by which git knows the files that were written too close to it to be trusted. */
+const copyIndex = (from: string, to: string) =>
+  onDisk(() => fs.cpSync(join(from, ".git/index"), join(to, ".git/index"), { preserveTimestamps: true }))
+
+const pack = ["pack-objects", "-q", "--window=0", "--compression=1", ".git/objects/pack/pack"]
+const linesOf = (ids: ReadonlyArray<string>) => [...new Set(ids)].map((id) => `${id}\n`).join("")
+
+/** The commit's files and only their objects. */
+export const buildTree = Effect.fn("buildTree")(function* (
+  draft: string,
+  source: Source,
+  commit: string,
+  owns: ReadonlyArray<string>,
+) {
+  const listing = yield* listCommit(source, commit)
+  const items = listing.files.filter(({ path }) => !isWithheld(pathText(path), owns))
+  const files = filesOf(draft)
+  const git = yield* initialise(files, source, listing.stores)
+  const entries = Buffer.from(items.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join(""), "latin1")
+  yield* Effect.all(
+    [
+      git(pack, linesOf(items.map(({ id }) => id))),
+      Effect.zipRight(git(["update-index", "-z", "--index-info"], entries), git(["checkout-index", "--all", "--index"])),
+    ],
+    { concurrency: 2 },
+  )
+  const facts: TreeFacts = {
+    manifests: items.flatMap(({ mode, path }) => (mode !== "120000" && shapesInstall(path) ? [pathText(path)] : [])),
+    absentSubmodules: listing.absent,
+  }
+  yield* onDisk(() => {
+    placeText(files, EXCLUDE, linesOf(excluded))
+    placeText(draft, "facts.json", JSON.stringify(facts))
+  })
+})
+
+/** An arm's files, and the one commit that holds them with the tree. */
+export const buildHarness = Effect.fn("buildHarness")(function* (
+  draft: string,
+  source: Source,
+  tree: string,
+  harness: Pick<Harness, "files">,
+) {
+  const files = filesOf(draft)
+  const git = yield* initialise(files, source, [join(tree, ".git/objects")])
+  yield* copyIndex(tree, files)
+  yield* onDisk(() => {
+    for (const { path, executable, content } of harness.files)
+      place(files, path, { kind: executable ? "executable" : "file", content })
+  })
+  if (harness.files.length > 0)
+    yield* git(["update-index", "--add", "--replace", "-z", "--stdin"], harness.files.map(({ path }) => `${path}\0`).join(""))
+  const root = (yield* git(["write-tree"])).toString().trim()
+  const commit = yield* git(["commit-tree", "-m", "Initial commit", root])
+  yield* onDisk(() => placeText(files, ".git/refs/heads/main", commit.toString()))
+})
+
+/** The real commit, without its history or anything later, as the HEAD that a check compares with. */
+export const buildGrading = Effect.fn("buildGrading")(function* (
+  draft: string,
+  source: Source,
+  commit: string,
+  tree: string,
+  owns: ReadonlyArray<string>,
+) {
+  const files = filesOf(draft)
+  const git = yield* initialise(files, source, [join(source.gitFolder, "objects")])
+  yield* copyIndex(tree, files)
+  const items = parseTree(yield* git(["ls-tree", "-r", "-t", "-z", commit]))
+  const missing = items.filter(({ mode, path }) => !/^(040|160)/.test(mode) && isWithheld(pathText(path), owns))
+  const wanted = [...items.filter(({ mode }) => mode === "040000"), ...missing.filter(({ path }) => !isWithheld(path, []))]
+  yield* git(["read-tree", "--reset", "-i", commit])
+  const root = /^tree (\w+)/.exec((yield* git(["cat-file", "commit", commit])).toString())?.[1] ?? ""
+  yield* git(pack, linesOf([commit, root, ...wanted.map(({ id }) => id)]))
+  if (missing.length > 0)
+    yield* git(["update-index", "--skip-worktree", "-z", "--stdin"], Buffer.from(missing.map(({ path }) => `${path}\0`).join(""), "latin1"))
+  yield* onDisk(() => {
+    for (const name of ["HEAD", "shallow"]) placeText(files, `.git/${name}`, `${commit}\n`)
+    placeText(files, ".git/ignored", linesOf(owns.map((path) => `/${path}`)))
+    placeText(files, ".git/config", `${configuration(source.objectFormat)}[core]\n\texcludesFile = .git/ignored\n`)
+  })
+})
