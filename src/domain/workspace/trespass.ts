@@ -1,4 +1,4 @@
-import { resolve } from "node:path"
+import { dirname, resolve } from "node:path"
 import type { Step } from "../agent/AgentReport.js"
 import { isWithin } from "../files/Bundle.js"
 
@@ -20,23 +20,32 @@ const targets = (input: unknown): ReadonlyArray<string> => {
   )
 }
 
-/** The first hidden path that a tool call named. This is all that stands guard where nothing can be hidden. */
-export const trespass = (steps: ReadonlyArray<Step>, { root, home, own, hidden }: Grounds): string | undefined => {
-  for (const step of steps) {
-    if (step._tag !== "Tool") continue
-    for (const text of targets(step.input)) {
-      const spelt = text.replace(/\\ /g, " ").replace(/(?<![\w/])~(?=\/)|\$HOME\b|\$\{HOME\}/g, () => home)
-      const elsewhere = own.reduce((rest, folder) => rest.replaceAll(folder, "."), spelt)
-      const named = hidden.find((path) =>
-        elsewhere.split(path).slice(1).some((rest) => /^($|[\s/"'`;|&)])/.test(rest)),
-      )
-      // A shell may have changed folder, so a climb only counts when the command also names Cortex's own folders.
-      const climbed = [...elsewhere.matchAll(/(?:\.\/)?(?:\.\.\/)+[^\s"'`;|&)]*/g)]
-        .map(([path]) => resolve(root, path))
-        .filter((path) => /\/(snapshots|workspaces)\/|\/\.evolve(\/|$)/.test(path) && !isWithin(path, resolve(root, "../..")))
-        .find((path) => hidden.some((folder) => isWithin(path, folder)))
-      if ((named ?? climbed) !== undefined) return named ?? climbed
-    }
-  }
-  return undefined
+/** A shell may have changed folder, so a path that climbs into the sandbox root counts only where it names a real part. */
+const sandboxPart = /^\/(snapshots(\/|$)|workspaces\/(\*|[^/]+\/(box-|\*)))/
+
+const reach = (text: string, { root, home, own, hidden }: Grounds): string | undefined => {
+  const spelt = text.replaceAll("\\ ", " ").replace(/(?<![\w/])~(?=\/)|\$HOME\b|\$\{HOME\}/g, () => home)
+  const elsewhere = own.reduce((rest, folder) => rest.replaceAll(folder, "."), spelt)
+  const isNamed = (path: string) =>
+    elsewhere
+      .split(path)
+      .slice(1)
+      .some((rest) => /^($|[\s/"'`;|&)])/.test(rest))
+  const isOffLimits = (path: string) =>
+    hidden.some(
+      (folder) => isWithin(path, folder) && (!isWithin(root, folder) || sandboxPart.test(path.slice(folder.length))),
+    )
+  return (
+    hidden.find(isNamed) ??
+    (elsewhere.match(/\.\.\/[^\s"'`;|&)]*/g) ?? [])
+      .map((path) => resolve(root, path))
+      .find((path) => !isWithin(path, dirname(root)) && isOffLimits(path))
+  )
 }
+
+/** The first hidden path that a tool call named. This is all that stands guard where nothing can be hidden. */
+export const trespass = (steps: ReadonlyArray<Step>, grounds: Grounds): string | undefined =>
+  steps
+    .flatMap((step) => (step._tag === "Tool" ? targets(step.input) : []))
+    .map((text) => reach(text, grounds))
+    .find((path) => path !== undefined)

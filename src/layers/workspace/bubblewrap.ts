@@ -28,7 +28,10 @@ const groundOf = (access: Mount["access"], paths: ReadonlyArray<string>, args: R
   const links = paths.filter((path) => inspect(path)?.isSymbolicLink())
   return {
     args: [...links.flatMap((path) => ["--symlink", fs.readlinkSync(path), path]), ...args],
-    mounts: requestMounts(access, paths.filter((path) => !links.includes(path))),
+    mounts: requestMounts(
+      access,
+      paths.filter((path) => !links.includes(path)),
+    ),
   }
 }
 
@@ -44,7 +47,9 @@ export const systemGround = (): Ground =>
 export const hostGround = (): Ground =>
   groundOf(
     "write",
-    fs.readdirSync("/").flatMap((name) => (/^(dev|proc|cortex)$/.test(name) || !fs.existsSync(`/${name}/.`) ? [] : [`/${name}`])),
+    fs
+      .readdirSync("/")
+      .flatMap((name) => (/^(dev|proc|cortex)$/.test(name) || !fs.existsSync(`/${name}/.`) ? [] : [`/${name}`])),
     ["--cap-drop", "ALL", "--dev-bind", "/dev", "/dev"],
   )
 
@@ -68,6 +73,8 @@ export const overlayArgs = (layers: ReadonlyArray<string>, upper: string, work: 
 const INIT = `command -v "$1" >/dev/null || { printf "?" >&2; exit 127; }
 printf + >&2; exec 3>&2 2>/dev/null; (exec "$@" 2>&3 3>&-); exit`
 
+const ownProcesses = "--unshare-user --unshare-pid --as-pid-1 --die-with-parent --new-session --proc /proc".split(" ")
+
 export interface Confinement {
   readonly bwrap: string
   readonly ground: Ground
@@ -83,11 +90,17 @@ export const confine = ({ bwrap, ground, mounts, args }: Confinement, command: C
     ...command,
     argv: [
       bwrap,
-      ...["--unshare-user", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--new-session", "--proc", "/proc"],
+      ...ownProcesses,
       ...ground.args,
       ...arrangeMounts([...ground.mounts, ...direct]).flatMap(mountArgs),
       ...args,
-      ...["--chdir", command.cwd, "--", "/bin/sh", "-c", INIT, "sh"],
+      "--chdir",
+      command.cwd,
+      "--",
+      "/bin/sh",
+      "-c",
+      INIT,
+      "sh",
       ...command.argv,
     ],
     cwd: "/",

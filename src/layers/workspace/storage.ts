@@ -63,8 +63,8 @@ const claimRoot = (wanted: string): string => {
 
 /** Only folders with names like ours are ever removed. */
 const entriesOf = (folder: string): ReadonlyArray<string> =>
-  [...new Set(fs.readdirSync(folder).flatMap((name) => /^[a-z]+-[0-9a-f]{16}(?=(\.lock)?$)/.exec(name) ?? []))].map((name) =>
-    join(folder, name),
+  [...new Set(fs.readdirSync(folder).flatMap((name) => /^[a-z]+-[0-9a-f]{16}(?=(?:\.lock)?$)/.exec(name) ?? []))].map(
+    (name) => join(folder, name),
   )
 
 const sizeOf = (entry: string): number => {
@@ -160,7 +160,7 @@ export const openStorage = Effect.fn("openStorage")(function* (wanted: string, t
       build: (draft: string) => Effect.Effect<string | void, E, R | Scope.Scope>,
     ) {
       const [first] = names
-      for (let built = false; ; ) {
+      for (let built = false; ;) {
         for (const name of names) {
           const entry = yield* find(name)
           if (entry !== undefined) return { entry, built }
