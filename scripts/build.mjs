@@ -19,3 +19,4 @@ await build({
   },
   logLevel: "warning",
 })
+await build({ entryPoints: ["src/domain/sequential/index.ts"], outfile: "dist/policies.js", bundle: true, format: "esm" })

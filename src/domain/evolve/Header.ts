@@ -61,13 +61,13 @@ export const Header = Schema.Struct({
   agent: Schema.optional(AgentIdentity),
   isolation: Schema.optional(Schema.Literal("bubblewrap", "portable")),
   thresholds: Schema.optional(Thresholds),
-  /** Equal for experiments that ask the same question under the same conditions. */
-  question: Schema.optional(Schema.String),
   /** For each arm, all that shapes its rollouts beside the task. Equal values make rows comparable. */
   arm_fingerprints: orElse(Hashes, {}),
   task_fingerprints: orElse(Hashes, {}),
   task_titles: orElse(Hashes, {}),
   holdout: orElse(Names, []),
+  /** Tasks that failed preflight, with the reason. */
+  left_out: orElse(Hashes, {}),
   /** Content hashes of the candidates, of the live items under test, and of the rest of the harness. */
   candidates: orElse(Hashes, {}),
   under_test: orElse(Hashes, {}),
@@ -84,3 +84,15 @@ export type Header = typeof Header.Type
 
 export const taskIdsOf = (header: Header): ReadonlyArray<string> =>
   header.planned ?? header.tasks.split(" ").filter(Boolean)
+
+/** Whether `earlier` ran the same kind of experiment on the same baseline, with at least these arms. */
+export const sharesArms = (earlier: Header, now: Header): boolean =>
+  earlier.kind === now.kind &&
+  earlier.phase === now.phase &&
+  earlier.replaced.join() === now.replaced.join() &&
+  earlier.arm_fingerprints.base === now.arm_fingerprints.base &&
+  Object.values(now.arm_fingerprints).every((arm) => Object.values(earlier.arm_fingerprints).includes(arm))
+
+/** Whether `earlier` had every one of these tasks, unchanged. */
+export const coversTasks = (earlier: Header, now: Header): boolean =>
+  Object.entries(now.task_fingerprints).every(([id, fingerprint]) => earlier.task_fingerprints[id] === fingerprint)

@@ -32,7 +32,7 @@ export const fired = (row: RolloutRow, items: ReadonlyArray<string>): boolean =>
 export const visible = (row: RolloutRow, items: ReadonlyArray<string>): boolean => lists(row.visible, items)
 
 /** The fields of a score that hold for every design: what ran, what it cost, and what it measured. */
-export const account = (results: Results) => {
+export const account = (results: Results, candidateArm = "cand") => {
   const { end, file, header, rows: attempts, running } = results
   const rows = settledRows(attempts)
   const valid = rows.filter((row) => row.valid === 1)
@@ -69,13 +69,15 @@ export const account = (results: Results) => {
     incomplete: end?.event === "incomplete",
     rollouts: rows.length,
     jobs: header.jobs ?? null,
+    caps: results.caps ?? null,
+    cancelled: end?.cancelled ?? 0,
     retried: attempts.length - rows.length,
     invalid: rows.length - valid.length,
     invalid_rate: rows.length === 0 ? 0 : rounded(1 - valid.length / rows.length, 3),
     invalid_reasons: invalidReasons,
     firing_unknown_runs: tracked ? valid.filter((row) => row.skills === null).length : 0,
-    candidate_fired_runs: runsWhere("cand", candidate, fired),
-    candidate_visible_runs: runsWhere("cand", candidate, visible),
+    candidate_fired_runs: runsWhere(candidateArm, candidate, fired),
+    candidate_visible_runs: runsWhere(candidateArm, candidate, visible),
     replaced_fired_runs: runsWhere("base", header.replaced, fired),
     replaced_visible_runs: runsWhere("base", header.replaced, visible),
     tokens_total: total(
@@ -110,6 +112,7 @@ export const caveats = (results: Results): ReadonlyArray<string> => {
     header.kind !== "compare" &&
       models.length > 1 &&
       `rollouts ran on several models (${models.join(", ")}); pin baseline.model`,
+    ...Object.entries(header.left_out).map(([id, reason]) => `task ${id} was left out: ${reason}`),
     damaged.length > 0 && `unreadable lines of the results file were skipped: ${damaged.slice(0, 10).join(", ")}`,
   ].filter((note) => note !== false)
 }

@@ -18,10 +18,10 @@ export const tallyTasks = (
   const { candidate, replaced } = results.header
   const rows = settledRows(results.rows)
   const exposureUnknown = rows.some((row) => row.valid === 1 && (!row.visible || !row.skills))
-  const tallies = new Map<string, TaskTally>()
+  const tallies = new Map(Object.entries(earlier))
   for (const row of rows) {
     const arm = row.v === "base" ? "base" : "cand"
-    const tally = tallies.get(row.t) ?? earlier[row.t] ?? untried
+    const tally = tallies.get(row.t) ?? untried
     const exposed = tally.exposed || exposureUnknown || visible(row, arm === "base" ? replaced : [candidate])
     tallies.set(
       row.t,
@@ -110,7 +110,7 @@ export const scoreSweep = (results: Results, thresholds: Thresholds) => {
   const own = tallyTasks(results)
   const isMeasured = (task: string) =>
     [own.get(task)?.base, own.get(task)?.cand].every((tally) => (tally?.runs ?? 0) >= Math.max(1, header.k))
-  const tallies = new Map([...tallyTasks(results, header.pooled?.tasks)].filter(([task]) => isMeasured(task)))
+  const tallies = new Map([...tallyTasks(results, header.pooled?.tasks)].filter(([task]) => !own.has(task) || isMeasured(task)))
   const unmeasured = [...own.keys()].filter((task) => !isMeasured(task))
   const missing = (header.planned ?? []).filter((task) => !own.has(task))
   const blocked = blockers(results, facts, thresholds, { measured: tallies.size, unmeasured, missing })

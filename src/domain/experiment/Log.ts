@@ -30,6 +30,8 @@ export const End = Schema.Struct({
 })
 export type End = typeof End.Type
 
+export const endEvents: Record<Stop, End["event"]> = { decided: "done", exhausted: "done", budget: "truncated", unreliable: "incomplete" }
+
 export interface Log<R extends Result = Result> {
   /** The start record, whose fields depend on the kind of experiment. Absent in an empty file. */
   readonly header: Readonly<Record<string, unknown>> | undefined

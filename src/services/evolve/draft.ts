@@ -5,7 +5,6 @@ import { armFingerprint, sweepHash, taskFingerprint } from "../../domain/evolve/
 import { Header, thresholdsOf } from "../../domain/evolve/Header.js"
 import type { Inputs } from "../../domain/evolve/Plan.js"
 import { conditionsOf } from "../../domain/experiment/Job.js"
-import { fingerprintOf } from "../../domain/files/digest.js"
 import type { Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import { itemsOf } from "../../domain/routing/Item.js"
@@ -105,16 +104,9 @@ export const draftExperiment = Effect.fn("draftExperiment")(function* (
     thresholds,
     workers: parallel.workers,
     ...fingerprints,
-    // A sweep's thresholds apply when it is scored, so they are no part of what it asks.
-    question: fingerprintOf([
-      fields.kind,
-      fields.phase,
-      fields.replaced,
-      fingerprints,
-      fields.kind !== "sweep" && [thresholds.regression_tolerance, holdout],
-    ]),
     candidate_kind: "",
     ...fields,
   })
   return { header: { ...header, parallel } as Header, inputs: { conditions, tasks, arms } satisfies Inputs, caps }
 })
+export type Draft = Effect.Effect.Success<ReturnType<typeof draftExperiment>>

@@ -5,7 +5,7 @@ import * as Fiber from "effect/Fiber"
 import * as Predicate from "effect/Predicate"
 import * as Queue from "effect/Queue"
 import * as Schema from "effect/Schema"
-import { type Caps, latestAttempts, type Stop, type Summary } from "../../domain/experiment/Log.js"
+import { type Caps, endEvents, latestAttempts, type Stop, type Summary } from "../../domain/experiment/Log.js"
 import type { Policy } from "../../domain/experiment/Policy.js"
 import type { Attempt, Placement, Result, Row, Slot } from "../../domain/experiment/Row.js"
 import { Schedule } from "../../domain/experiment/Schedule.js"
@@ -63,13 +63,6 @@ export interface Experiment<State, R extends Result, I, Verdict, E, Services> {
   readonly summarize: (outcome: Outcome<State, R, Verdict>) => Summary
   /** The command that continues this experiment. */
   readonly resumeWith: string
-}
-
-const endEvents: Record<Stop, string> = {
-  decided: "done",
-  exhausted: "done",
-  budget: "truncated",
-  unreliable: "incomplete",
 }
 
 /**

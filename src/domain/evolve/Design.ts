@@ -1,0 +1,17 @@
+import type { AdditionDesign, ComparisonDesign, GroupPruneDesign, RemovalDesign } from "../sequential/index.js"
+import type { Header } from "./Header.js"
+
+/** A sequential policy with its frozen inputs, as the start record holds it. */
+export type Design =
+  | ({ readonly policy: "addition" } & AdditionDesign)
+  | ({ readonly policy: "removal" } & RemovalDesign)
+  | ({ readonly policy: "comparison" } & ComparisonDesign)
+  | ({ readonly policy: "group" } & GroupPruneDesign)
+
+/** Absent for a fixed design. */
+export const designOf = (header: Header): Design | undefined => header.design as Design | undefined
+
+/** A lone candidate has the guide's arm, `cand`. */
+export const armOf = (candidate: string, among: number): string => (among === 1 ? "cand" : `cand:${candidate}`)
+
+export const candidateOf = (header: Header, arm: string): string => (arm.startsWith("cand:") ? arm.slice("cand:".length) : header.candidate)

@@ -1,0 +1,94 @@
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { layoutOf } from "../../domain/agent/layout.js"
+import { itemHash, sweepHash, taskFingerprint } from "../../domain/evolve/fingerprints.js"
+import { coversTasks, type Header, taskIdsOf, thresholdsOf } from "../../domain/evolve/Header.js"
+import { fingerprintOf } from "../../domain/files/digest.js"
+import type { Project } from "../../domain/Project.js"
+import { itemsOf, withoutItems } from "../../domain/routing/Item.js"
+import { hashTasks } from "../../domain/tasks/Task.js"
+import { Agent } from "../ports/Agent.js"
+import { liveHarness } from "../project/liveHarness.js"
+import { readTask } from "../project/readTasks.js"
+import { readCandidate } from "./change.js"
+import { listResults } from "./results.js"
+import { scoreResults } from "./scoreResults.js"
+
+export interface Subject {
+  readonly candidate?: string | undefined
+  /** Live items that the experiment removed, alone or with others. */
+  readonly replaced?: ReadonlyArray<string> | undefined
+}
+
+/** Carrying a verdict out, wholly or in part, does not make it stale; any other change to the harness does. */
+const harnessChanges = Effect.fn("harnessChanges")(function* (project: Project, header: Header, subject: Subject) {
+  const layout = layoutOf(project.settings.agent)
+  const live = yield* liveHarness(project)
+  const items = itemsOf(live.files, layout)
+  const name = subject.candidate ?? header.candidate
+  const candidate = Option.getOrUndefined(yield* Effect.option(readCandidate(project, name)))
+
+  if (header.harness_rest === undefined) {
+    const rest = withoutItems(live.files, items.filter((item) => item.name === name || header.replaced.includes(item.name)))
+    const changed = candidate === undefined ? live : { ...live, files: [...rest, ...candidate.files] }
+    const holds = sweepHash(changed, layout) === header.harness_cand || (candidate === undefined && sweepHash(live, layout) === header.harness_base)
+    return holds ? [] : ["the harness or the candidate changed"]
+  }
+  const measured = items.filter((item) => {
+    const hash = itemHash(item, live.files)
+    return hash === header.under_test[item.name] || (item.name === name && hash === header.candidates[name])
+  })
+  return [
+    sweepHash({ ...live, files: withoutItems(live.files, measured) }, layout) !== header.harness_rest && "the live harness changed",
+    candidate !== undefined && candidate.hash !== header.candidates[name] && `the candidate ${name} changed`,
+  ].filter((change) => change !== false)
+})
+
+const taskChanges = Effect.fn("taskChanges")(function* (project: Project, header: Header) {
+  const ids = taskIdsOf(header)
+  const tasks = yield* Effect.forEach(ids, (id) => Effect.option(readTask(project, id)), { concurrency: 16 })
+  if (header.harness_rest === undefined) return hashTasks(tasks.flatMap(Option.toArray)) === header.tasks_hash ? [] : ["the tasks changed"]
+  const changed = ids.filter((id, index) => !Option.exists(tasks[index] ?? Option.none(), (task) => taskFingerprint(task) === header.task_fingerprints[id]))
+  return changed.length === 0 ? [] : [`tasks ${changed.join(", ")} changed`]
+})
+
+/** What has changed since an experiment began. The agent's version is checked when an Agent is provided. */
+export const staleness = Effect.fn("staleness")(function* (project: Project, header: Header, subject: Subject = {}) {
+  const model = project.settings.baseline.model || "default"
+  const agent = yield* Effect.option(Effect.flatMap(Effect.serviceOptional(Agent), ({ identify }) => identify(project.settings)))
+  const version = Option.getOrUndefined(agent)?.version ?? header.cli_version
+  const changes: ReadonlyArray<string> = [
+    ...(yield* harnessChanges(project, header, subject)),
+    ...(yield* taskChanges(project, header)),
+    model !== header.model && `the model changed from ${header.model} to ${model}`,
+    header.cli_version !== null && version !== header.cli_version && `the agent changed from version ${header.cli_version} to ${version}`,
+    header.thresholds !== undefined && fingerprintOf(header.thresholds) !== fingerprintOf(thresholdsOf(project.settings)) && "the thresholds changed",
+  ].filter((change) => change !== false)
+  return changes
+})
+
+const concerns = (header: Header, { candidate, replaced = [] }: Subject) =>
+  (candidate === undefined || header.candidate === candidate || Object.hasOwn(header.candidates, candidate)) &&
+  replaced.every((name) => header.replaced.includes(name))
+
+/**
+ * The verdict that stands on a change, with all that has changed since. It is the newest, except that a later
+ * sweep cannot overrule a finished evaluation of the very same arms.
+ */
+export const boundVerdict = Effect.fn("boundVerdict")(function* (project: Project, subject: Subject) {
+  const entries = (yield* listResults(project)).filter(({ header }) => concerns(header, subject))
+  const [newest] = entries
+  if (newest === undefined) return undefined
+  const arms = Object.values(newest.header.arm_fingerprints)
+  const evaluation = entries.find(
+    ({ end, header }) =>
+      newest.header.kind === "sweep" &&
+      header.kind === "evaluate" &&
+      end?.stop === "decided" &&
+      arms.length > 0 &&
+      arms.every((arm) => Object.values(header.arm_fingerprints).includes(arm)) &&
+      coversTasks(header, newest.header),
+  )
+  const { file, header } = evaluation ?? newest
+  return { header, score: yield* scoreResults(project, file, subject.candidate ?? subject.replaced?.[0]), stale: yield* staleness(project, header, subject) }
+})

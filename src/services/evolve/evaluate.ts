@@ -1,0 +1,104 @@
+import * as Effect from "effect/Effect"
+import { armOf } from "../../domain/evolve/Design.js"
+import type { Project } from "../../domain/Project.js"
+import { InvalidRequest } from "../../domain/Refusal.js"
+import type { Item } from "../../domain/routing/Item.js"
+import { canLoad } from "../../domain/routing/reach.js"
+import type { Task } from "../../domain/tasks/Task.js"
+import { Executor } from "../ports/Executor.js"
+import { conditionsOf } from "../../domain/experiment/Job.js"
+import { selectTaskIds } from "../project/readTasks.js"
+import { requireSoundRouting } from "../routing/requireSoundRouting.js"
+import { type Change, readChange, titleOf } from "./change.js"
+import { claimLab, conduct } from "./conduct.js"
+import { draftExperiment, type RunOptions } from "./draft.js"
+import { planGroupPrune } from "./groupPrune.js"
+import { planSequential, provenTasks } from "./planSequential.js"
+
+export interface EvaluateOptions extends RunOptions {
+  /** Folders of `.evolve/candidate`. Several share one base arm. */
+  readonly candidates?: ReadonlyArray<string> | undefined
+  /** Live items to remove, or to swap for the one candidate. */
+  readonly replace?: ReadonlyArray<string> | undefined
+  /** The tasks that the candidates should help. Found by search when absent. */
+  readonly theme?: ReadonlyArray<string> | undefined
+}
+
+const refuse = (problem: string, remedy: string) => new InvalidRequest({ problem, remedy })
+
+const DEFAULT_HORIZON = 60
+
+/** The theme's tasks in which this candidate can load. */
+const themeFor = (item: Item, tasks: ReadonlyArray<Task>, wanted: ReadonlyArray<string> | undefined) => {
+  const open = tasks.filter((task) => !task.holdout && (wanted?.includes(task.id) ?? true) && canLoad(item, task))
+  if (open.length > 0) return Effect.succeed(wanted === undefined ? [] : open.map(({ id }) => id))
+  return Effect.fail(
+    refuse(
+      `The theme is empty: of ${wanted === undefined ? "all the tasks" : `tasks [${wanted.join(" ")}]`}, none passes preflight, is outside the holdout and can load ${item.name}.`,
+      "Name tasks that the candidate should help with --theme, or add some with `cortex mine`.",
+    ),
+  )
+}
+
+const planAddition = Effect.fn("planAddition")(function* (project: Project, change: Change, options: EvaluateOptions) {
+  const wanted = options.theme && (yield* selectTaskIds(project, options.theme))
+  const { tasks, left_out } = yield* provenTasks(project, options.tasks)
+  const candidates = yield* Effect.forEach(change.candidates, (candidate) =>
+    Effect.map(themeFor(candidate.item, tasks, wanted), (theme) => ({
+      arm: armOf(candidate.item.name, change.candidates.length),
+      harness: change.withCandidate(candidate),
+      tasks: tasks.map((task) => ({ id: task.id, theme: theme.includes(task.id), reachable: canLoad(candidate.item, task), holdout: task.holdout })),
+    })),
+  )
+  const arms = { base: change.base, ...Object.fromEntries(candidates.map(({ arm, harness }) => [arm, harness])) }
+  const draft = yield* draftExperiment(project, tasks, arms, { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out }, options)
+  // A high cap is a ceiling, not a target: the policy aims further only when there are more tasks to guard.
+  const horizon = Math.max(DEFAULT_HORIZON, Math.min(Math.floor(draft.caps.rollouts / candidates.length), 3 * tasks.length))
+  return yield* planSequential(project, draft, options, (common) => ({
+    policy: "addition",
+    ...common,
+    horizon,
+    candidates: candidates.map(({ arm, tasks }) => ({ arm, tasks })),
+  }))
+})
+
+const planRemoval = Effect.fn("planRemoval")(function* (project: Project, change: Change, options: EvaluateOptions) {
+  const { tasks, left_out } = yield* provenTasks(project, options.tasks)
+  const items = [...change.replaced, ...change.candidates.map(({ item }) => item)]
+  const arms = { base: change.base, cand: change.withCandidate(change.candidates[0]) }
+  const draft = yield* draftExperiment(project, tasks, arms, { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out }, options)
+  return yield* planSequential(project, draft, options, (common) => ({
+    policy: "removal",
+    ...common,
+    tasks: tasks.map((task) => ({ id: task.id, reachable: items.some((item) => canLoad(item, task)) })),
+  }))
+})
+
+/** Makes every check that could refuse an evaluation, preflight included, and spends nothing. */
+export const planEvaluation = Effect.fn("planEvaluation")(function* (project: Project, options: EvaluateOptions) {
+  const { candidates = [], replace = [] } = options
+  if (candidates.length + replace.length === 0) {
+    return yield* refuse("There is nothing to evaluate.", "Name a folder of .evolve/candidate, or a live item with --replace.")
+  }
+  if (replace.length > 0 && candidates.length > 1) {
+    return yield* refuse("A swap with several candidates would change two factors at once.", "Give --replace one candidate, or none.")
+  }
+  if (replace.length > 0 && options.theme !== undefined) {
+    return yield* refuse("A removal or swap has no theme: it must hold on every task.", "Leave out --theme.")
+  }
+  const change = yield* readChange(project, candidates, replace)
+  for (const candidate of candidates.length > 0 ? candidates : [undefined]) {
+    yield* requireSoundRouting(project, { candidate, replace, tasks: options.tasks })
+  }
+  // A missing agent should not have to wait for preflight.
+  yield* (yield* Executor).venue(conditionsOf(project.settings))
+  if (replace.length === 0) return yield* planAddition(project, change, options)
+  if (candidates.length > 0 || change.replaced.length === 1) return yield* planRemoval(project, change, options)
+  return yield* planGroupPrune(project, { ...options, items: change.replaced.map(({ name }) => ({ name })) })
+})
+
+/** From a candidate, or a removal, to its verdict, in as few rollouts as the evidence allows. */
+export const evaluate = Effect.fn("evaluate")(function* (project: Project, options: EvaluateOptions) {
+  yield* claimLab(project)
+  return yield* conduct(project, yield* planEvaluation(project, options))
+}, Effect.scoped)

@@ -1,0 +1,97 @@
+import * as Effect from "effect/Effect"
+import * as Random from "effect/Random"
+import type { Design } from "../../domain/evolve/Design.js"
+import { coversTasks, type Header, sharesArms } from "../../domain/evolve/Header.js"
+import type { Plan } from "../../domain/evolve/Plan.js"
+import { forecastOf } from "../../domain/evolve/policyOf.js"
+import { scoreSequential } from "../../domain/evolve/scoreSequential.js"
+import { knownTotal, settledRows } from "../../domain/experiment/Log.js"
+import type { Project } from "../../domain/Project.js"
+import { InvalidRequest } from "../../domain/Refusal.js"
+import type { History } from "../../domain/sequential/index.js"
+import { type Counts, noRuns, withRun } from "../../domain/stats/Counts.js"
+import { dollars } from "../../domain/wording.js"
+import { note } from "../ports/Progress.js"
+import { proveTasks } from "../preflight/proveTasks.js"
+import { type Draft, freezeTasks, type RunOptions } from "./draft.js"
+import { pastCosts } from "./pastCosts.js"
+import { planResumption } from "./resume.js"
+import { listResults, readResults, type ResultsEntry } from "./results.js"
+
+/** The chosen tasks that pass preflight, and why each of the others was left out. */
+export const provenTasks = Effect.fn("provenTasks")(function* (project: Project, ids: ReadonlyArray<string> | undefined) {
+  const proofs = yield* proveTasks(project, yield* freezeTasks(project, ids))
+  const faulty = proofs.filter(({ verdict }) => verdict !== "ok").map(({ reason, task }) => [task.id, reason] as const)
+  const tasks = proofs.filter(({ verdict }) => verdict === "ok").map(({ task }) => task)
+  if (tasks.length === 0) {
+    return yield* new InvalidRequest({ problem: `No task passes preflight. Task ${faulty[0]?.join(": ")}`, remedy: "Run `cortex preflight` to see why each one fails." })
+  }
+  for (const [id, reason] of faulty) yield* note(`task ${id} is left out: ${reason}`)
+  return { tasks, left_out: Object.fromEntries(faulty) }
+})
+
+const RECENT_EXPERIMENTS = 20
+
+/** What this very baseline scored before, in any arm of any experiment. */
+const historyOf = Effect.fn("historyOf")(function* (now: Header, earlier: ReadonlyArray<ResultsEntry>) {
+  const history: Record<string, Counts> = {}
+  const related = earlier.filter(({ header }) => Object.values(header.arm_fingerprints).includes(now.arm_fingerprints.base ?? ""))
+  for (const { file, header } of related.slice(0, RECENT_EXPERIMENTS)) {
+    for (const { pass, t, v, valid } of (yield* readResults(file)).rows) {
+      const comparable = header.arm_fingerprints[v] === now.arm_fingerprints.base && header.task_fingerprints[t] === now.task_fingerprints[t]
+      if (valid === 1 && comparable) history[t] = withRun(history[t] ?? noRuns, pass === 1)
+    }
+  }
+  return history
+})
+
+/** Asking again continues the earlier experiment, with a fresh allowance if it had used up its own. */
+const continuation = Effect.fn("continuation")(function* (project: Project, draft: Draft, file: string, options: RunOptions) {
+  const results = yield* readResults(file)
+  const score = scoreSequential(results)
+  if (results.end?.event === "done") {
+    if (!score.scorable || score.items.some(({ summary }) => summary?.cause === "TooManyInvalid")) return undefined
+    yield* note("This change was measured before under the same conditions, and that verdict stands.")
+    return { ...draft, header: results.header, continues: file, expected: 0, atMost: 0, settled: true } satisfies Plan
+  }
+  const spent = results.end?.stop === "budget" ? { rollouts: settledRows(results.rows).length, usd: knownTotal(results.rows.map((row) => row.cost_usd)) ?? 0 } : undefined
+  const plan = yield* planResumption(project, {
+    file,
+    parallel: options.parallel,
+    maxRuns: spent ? spent.rollouts + draft.caps.rollouts : options.maxRuns,
+    budgetUsd: spent && draft.caps.usd !== null ? spent.usd + draft.caps.usd : options.budgetUsd,
+  })
+  return { ...plan, expected: Math.min(plan.atMost, score.further.rollouts) } satisfies Plan
+})
+
+/** Completes a draft with its policy's design, unless the same question was asked before or the budget cannot answer it. */
+export const planSequential = Effect.fn("planSequential")(function* (
+  project: Project,
+  draft: Draft,
+  options: RunOptions,
+  designFor: (common: { readonly seed: number; readonly history: History }) => Design,
+) {
+  const earlier = yield* listResults(project)
+  const same = earlier.find(({ header }) => sharesArms(header, draft.header) && coversTasks(header, draft.header))
+  const continued: Plan | undefined = same && (yield* continuation(project, draft, same.file, options))
+  if (continued !== undefined) return continued
+
+  const design = designFor({ seed: yield* Random.nextIntBetween(0, 2 ** 31), history: yield* historyOf(draft.header, earlier) })
+  const { expected, minimum } = forecastOf(design)
+  const { caps } = draft
+  if (caps.rollouts < minimum) {
+    return yield* new InvalidRequest({
+      problem: `A budget of ${caps.rollouts} rollouts cannot reach a verdict: even a clear result takes ${minimum}.`,
+      remedy: `Raise --max-runs or measurement.max_runs_per_cycle; about ${expected} are expected.`,
+    })
+  }
+  const price = caps.usd === null ? null : (yield* pastCosts(project)).cost_usd
+  if (caps.usd !== null && price !== null && caps.usd < minimum * price) {
+    return yield* new InvalidRequest({
+      problem: `A budget of ${dollars(caps.usd)} cannot reach a verdict: even a clear result takes ${minimum} rollouts, about ${dollars(minimum * price)} here.`,
+      remedy: `Raise --budget-usd; about ${dollars(expected * price)} is expected.`,
+    })
+  }
+  const plan: Plan = { ...draft, header: { ...draft.header, design }, continues: undefined, expected: Math.min(expected, caps.rollouts), atMost: caps.rollouts }
+  return plan
+})

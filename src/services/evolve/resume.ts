@@ -1,0 +1,67 @@
+import { basename } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Inputs, inputsFile, type Plan } from "../../domain/evolve/Plan.js"
+import { settledRows } from "../../domain/experiment/Log.js"
+import { fingerprintOf } from "../../domain/files/digest.js"
+import type { Project } from "../../domain/Project.js"
+import { workersFor } from "../experiment/workersFor.js"
+import { readOptional } from "../files.js"
+import { Executor } from "../ports/Executor.js"
+import { claimLab, conduct } from "./conduct.js"
+import type { RunOptions } from "./draft.js"
+import { listResults, readResults } from "./results.js"
+
+export class CannotResume extends Schema.TaggedError<CannotResume>()("CannotResume", { problem: Schema.String, remedy: Schema.String }) {
+  override get message() {
+    return this.problem
+  }
+}
+
+export interface ResumeOptions extends Omit<RunOptions, "tasks"> {
+  /** The newest unfinished experiment when absent. `maxRuns` and `budgetUsd` are totals for the whole of it. */
+  readonly file?: string | undefined
+}
+
+const newestUnfinished = Effect.fn("newestUnfinished")(function* (project: Project) {
+  const entry = (yield* listResults(project)).find(({ end, header }) => header.agent !== undefined && end?.event !== "done")
+  return entry?.file ?? (yield* new CannotResume({ problem: "No experiment is unfinished.", remedy: "See the last verdict with `cortex score`." }))
+})
+
+/** What is left of an experiment, on the inputs that it froze. */
+export const planResumption = Effect.fn("planResumption")(function* (project: Project, options: ResumeOptions) {
+  const { caps: earlier, end, file, header, rows } = yield* readResults(options.file ?? (yield* newestUnfinished(project)))
+  const inputs = yield* Schema.decodeUnknown(Schema.parseJson(Inputs))(yield* readOptional(inputsFile(file))).pipe(
+    Effect.mapError(() =>
+      end?.event === "done"
+        ? new CannotResume({ problem: `${basename(file)} has finished.`, remedy: `See its verdict with \`cortex score ${file}\`.` })
+        : new CannotResume({ problem: `The frozen inputs of ${basename(file)} are missing or damaged.`, remedy: "Move that file out of .evolve/runs, and start the experiment again." }),
+    ),
+  )
+  const { agent, isolation } = yield* (yield* Executor).venue(inputs.conditions)
+  if (fingerprintOf([agent.version, agent.setup, isolation]) !== fingerprintOf([header.agent?.version, header.agent?.setup, header.isolation])) {
+    return yield* new CannotResume({
+      problem: `${basename(file)} began on ${agent.name} ${header.cli_version} with ${header.isolation} isolation. The agent, its set-up or the isolation differs now (${agent.version}, ${isolation}), and the two cannot be mixed.`,
+      remedy: "Restore them, or run the original command again to begin a new experiment.",
+    })
+  }
+
+  const { measurement } = project.settings
+  const caps = {
+    rollouts: header.jobs ?? options.maxRuns ?? Math.max(earlier?.rollouts ?? 0, end?.stop === "budget" ? measurement.max_runs_per_cycle : 0),
+    usd: options.budgetUsd ?? (earlier?.usd ? Math.max(earlier.usd, end?.stop === "budget" ? measurement.budget_usd : 0) : null),
+  }
+  if (caps.usd !== null && !agent.reportsCost) {
+    return yield* new CannotResume({ problem: `The ${agent.name} agent does not report its cost.`, remedy: "Cap the experiment with --max-runs instead." })
+  }
+  const left = Math.max(0, caps.rollouts - settledRows(rows).filter((row) => row.valid === 1).length)
+  const { workers } = yield* workersFor("rollouts", measurement.parallel, left, options.parallel)
+  const plan: Plan = { header: { ...header, workers }, inputs, caps, continues: file, expected: left, atMost: left }
+  return plan
+})
+
+/** Continues an experiment that was killed, paused or stopped by its budget. No finished rollout runs again. */
+export const resume = Effect.fn("resume")(function* (project: Project, options: ResumeOptions = {}) {
+  yield* claimLab(project)
+  return yield* conduct(project, yield* planResumption(project, options))
+}, Effect.scoped)
