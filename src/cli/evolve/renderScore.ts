@@ -31,7 +31,7 @@ const renderSummary = ({ effect, tasks, usage }: Summary<string, string>) =>
       ["TASK", "BASE", "CHANGED", "LOADED", "ROLE"],
       tasks.filter(({ base, candidate }) => base.runs + candidate.runs > 0).map(({ base, candidate, id, loaded, role }) => [id, tally(base), tally(candidate), loaded ?? "?", role]),
     ),
-    effect && `effect  ${signed(effect.estimate)} points (${percent(effect.confidence)} interval ${signed(effect.low)} to ${signed(effect.high)})`,
+    effect && `effect  ${signed(effect.estimate)} points (${percent(effect.level)} interval ${signed(effect.low)} to ${signed(effect.high)})`,
     usageLine(usage),
   )
 
