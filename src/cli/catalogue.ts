@@ -1,4 +1,4 @@
-import { listings as cycle } from "./cycle/listings.js"
+import { listings as cycle, setUp } from "./cycle/listings.js"
 import { listings as emulator } from "./emulator/listings.js"
 import { listings as evidence } from "./evidence/listings.js"
 import { listings as evolve } from "./evolve/listings.js"
@@ -13,7 +13,7 @@ import { listings as trajectory } from "./trajectory/listings.js"
 
 /** Every command, under the heading that help gives it. */
 export const sections: Readonly<Record<string, ReadonlyArray<Listing>>> = {
-  "Set up": project,
+  "Set up": [...setUp, ...project],
   Tasks: tasks,
   Measure: [...evolve, ...report, ...queue],
   Inspect: [...routing, ...evidence],

@@ -63,9 +63,15 @@ const renderSweep = (score: SweepScore) =>
     score.invalid > 0 && `invalid ${Object.entries(score.invalid_reasons).map(([why, times]) => `${why} x${times}`).join(", ")}`,
   )
 
+/** The verdict, its reasons and its table. */
+export const renderFindings = (score: Score): string => {
+  if ("items" in score) return renderSequential(score)
+  return "calibration" in score ? renderCalibration(score) : renderSweep(score)
+}
+
 export const renderScore = (score: Score): string =>
   lines(
-    "items" in score ? renderSequential(score) : "calibration" in score ? renderCalibration(score) : renderSweep(score),
+    renderFindings(score),
     ...score.notes.map((note) => `note    ${note}`),
     `cost    ${count(score.rollouts, "rollout")}, ${dollars(score.cost_usd_total)}, ${duration(score.elapsed_secs ?? 0)}`,
     "further" in score && score.verdict === "INCONCLUSIVE" && `to go   about ${count(score.further.rollouts, "rollout")}, ${dollars(score.further.cost_usd)}`,

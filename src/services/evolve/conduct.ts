@@ -21,7 +21,13 @@ import { proveBrokenState } from "./brokenState.js"
 import { scorerFor, scoreResults } from "./scoreResults.js"
 
 /** One experiment at a time in a repository. Held until the scope closes. */
-export const claimLab = (project: Project) => Effect.flatMap(Store, (store) => store.lock(project.paths.sweepLock, { activity: "another sweep or evaluation" }))
+export const claimLab = Effect.fn("claimLab")(function* ({ paths }: Project) {
+  const store = yield* Store
+  yield* store.lock(paths.sweepLock, { activity: "another sweep or evaluation" })
+  // Transcripts must stay out of commits even where `init` never ran.
+  const ignore = join(paths.runs, ".gitignore")
+  if (!(yield* (yield* FileSystem).exists(ignore))) yield* store.write(ignore, "*\n")
+})
 
 export const jobOf = (project: Project, { header, inputs }: Pick<Plan, "header" | "inputs">, { arm, task }: Pick<Slot, "task" | "arm">): RolloutJob => {
   const [found, harness] = [inputs.tasks.find(({ id }) => id === task), harnessOf(header, inputs, arm)]

@@ -4,6 +4,7 @@ import { parseYaml } from "../../domain/files/yaml.js"
 import type { Project } from "../../domain/Project.js"
 import { settingsWarnings } from "../../domain/settings/warnings.js"
 import { readOptional } from "../files.js"
+import { jevSettings } from "../judge/jevSettings.js"
 
 const leaves = (value: unknown, key: string): ReadonlyArray<readonly [string, unknown]> =>
   Predicate.isRecord(value) && key !== "environment.rollout_env"
@@ -20,5 +21,11 @@ export const describeSettings = Effect.fn("describeSettings")(function* (project
     value,
     source: Predicate.isNullable(written.get(key)) ? "default" : "config.yaml",
   }))
-  return { valid: true, settings, warnings: settingsWarnings(project.settings) }
+  // The judge's settings may also come from the environment and from .env files.
+  const jev = yield* jevSettings(project)
+  return {
+    valid: true,
+    settings: [...settings.filter(({ key }) => !key.startsWith("jev.")), ...jev.rows],
+    warnings: [...settingsWarnings(project.settings), ...jev.warnings],
+  }
 })
