@@ -15,8 +15,8 @@ export interface Definition<P extends Parameters, A> {
   readonly example: string
   /** One call of the library. A command that needs more than the machine provides those layers itself. */
   readonly run: (values: Command.Command.ParseConfig<P>) => Effect.Effect<A, Refusal | PlatformError, Machine>
-  /** The result for people. When absent, the command always prints JSON. */
-  readonly render?: (result: A, values: Command.Command.ParseConfig<P>) => string
+  /** The result for people. Text is made safe for a terminal; bytes go out as they are. When absent, JSON is printed. */
+  readonly render?: (result: A, values: Command.Command.ParseConfig<P>) => string | Uint8Array
   /** What `--json` prints, when that is not the result itself. */
   readonly json?: (result: A) => unknown
   readonly exitCode?: (result: A, values: Command.Command.ParseConfig<P>) => number
@@ -24,19 +24,17 @@ export interface Definition<P extends Parameters, A> {
   readonly usageExitCode?: number
   /** Starts a refusal's line, in place of "error". */
   readonly refusalLabel?: string
-  /** Prints `render`'s text byte for byte, as a patch needs, instead of making it safe for a terminal. */
-  readonly verbatim?: boolean
 }
 
 export interface Printable {
-  readonly text: () => string | undefined
+  readonly text: () => string | Uint8Array | undefined
   readonly json: () => unknown
   readonly exitCode: number
 }
 
 export interface CortexCommand extends Pick<
   Definition<Parameters, unknown>,
-  "example" | "usageExitCode" | "refusalLabel" | "verbatim"
+  "example" | "usageExitCode" | "refusalLabel"
 > {
   readonly parameters: Parameters
   readonly alwaysJson: boolean

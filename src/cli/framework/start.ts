@@ -53,7 +53,7 @@ export const start = async (listing: Listing | undefined, args: ReadonlyArray<st
   if (Exit.isSuccess(exit)) {
     const text = json ? undefined : exit.value.text()
     if (text === undefined) printJson(exit.value.json())
-    else if (command?.verbatim) process.stdout.write(text)
+    else if (typeof text !== "string") process.stdout.write(text)
     else if (text !== "") console.log(inert(text))
     return exit.value.exitCode
   }

@@ -3,20 +3,11 @@ import { describeSettings } from "../../services/project/describeSettings.js"
 import { openProject } from "../../services/project/openProject.js"
 import { command } from "../framework/command.js"
 import { toggle } from "../framework/flags.js"
-import { lines, table } from "../framework/text.js"
+import { settingsTable } from "./settingsTable.js"
 
 export default command({
   parameters: { check: toggle("check", "Only say whether config.yaml is valid") },
   example: "cortex config --check",
   run: () => Effect.flatMap(openProject(), describeSettings),
-  render: ({ settings, warnings }, { check }) =>
-    check
-      ? "valid"
-      : lines(
-          table([
-            ["SETTING", "FROM", "VALUE"],
-            ...settings.map(({ key, source, value }) => [key, source, JSON.stringify(value)]),
-          ]),
-          ...warnings.map((warning) => `warning: ${warning}`),
-        ),
+  render: (described, { check }) => (check ? "valid" : settingsTable(described)),
 })

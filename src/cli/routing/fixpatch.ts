@@ -12,7 +12,6 @@ export default command({
   },
   example: "cortex harness fixpatch --base HEAD",
   run: (range) => Effect.flatMap(openProject(), (project) => fixPatch(project, range)),
-  verbatim: true,
-  render: (patch) => patch.toString(),
+  render: (patch) => patch,
   json: (patch) => ({ files: pathsOf(splitPatch(patch)), patch: patch.toString() }),
 })

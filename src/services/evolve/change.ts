@@ -1,15 +1,13 @@
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { layoutOf } from "../../domain/agent/layout.js"
 import { itemHash, sweepHash } from "../../domain/evolve/fingerprints.js"
 import type { Harness } from "../../domain/experiment/Harness.js"
 import type { Bundle } from "../../domain/files/Bundle.js"
 import type { Project } from "../../domain/Project.js"
-import { InvalidRequest } from "../../domain/Refusal.js"
 import { candidateItem, liveLocation, placeCandidate } from "../../domain/routing/candidate.js"
 import { type Item, itemsOf, withoutItems } from "../../domain/routing/Item.js"
-import { readBundle } from "../files.js"
 import { liveHarness } from "../project/liveHarness.js"
+import { findLive, readCandidateFolder } from "../routing/liveItems.js"
 
 export interface Candidate {
   readonly item: Item
@@ -21,9 +19,7 @@ export interface Candidate {
 /** The skill or rule in `.evolve/candidate/<name>`. */
 export const readCandidate = Effect.fn("readCandidate")(function* (project: Project, name: string) {
   const layout = layoutOf(project.settings.agent)
-  const bundle = /^\.*$|\//.test(name)
-    ? []
-    : yield* readBundle(join(project.paths.candidates, name), ["."], project.root)
+  const bundle = yield* readCandidateFolder(project, name)
   const item = yield* candidateItem(name, bundle, layout)
   const files = placeCandidate(item, bundle, layout)
   const candidate: Candidate = { item, files, hash: itemHash({ location: liveLocation(item, layout) }, files) }
@@ -40,16 +36,7 @@ export const readChange = Effect.fn("readChange")(function* (
   const base: Harness = yield* liveHarness(project)
   const live = itemsOf(base.files, layout)
   const candidates = yield* Effect.forEach(new Set(candidateNames), (name) => readCandidate(project, name))
-  const replaced = yield* Effect.forEach(new Set(replacedNames), (name) =>
-    Effect.mapError(
-      Effect.fromNullable(live.find((item) => item.name === name)),
-      () =>
-        new InvalidRequest({
-          problem: `No live skill or rule is named "${name}".`,
-          remedy: "See the names with `cortex skills`.",
-        }),
-    ),
-  )
+  const replaced = yield* findLive(live, replacedNames)
   const rest: Harness = { ...base, files: withoutItems(base.files, replaced) }
   const withCandidate = (candidate: Candidate | undefined): Harness => ({
     ...rest,

@@ -8,10 +8,10 @@ import type { Task } from "../../domain/tasks/Task.js"
 import { Executor } from "../ports/Executor.js"
 import { conditionsOf } from "../../domain/experiment/Job.js"
 import { selectTaskIds } from "../project/readTasks.js"
-import { requireSoundRouting } from "../routing/requireSoundRouting.js"
+import { requireSoundRouting } from "../routing/checkRouting.js"
 import { type Change, readChange, titleOf } from "./change.js"
 import { claimLab, conduct } from "./conduct.js"
-import { draftExperiment, type RunOptions } from "./draft.js"
+import { draftExperiment, freezeTasks, type RunOptions } from "./draft.js"
 import { planGroupPrune } from "./groupPrune.js"
 import { planSequential, provenTasks } from "./planSequential.js"
 
@@ -47,13 +47,27 @@ const planAddition = Effect.fn("planAddition")(function* (project: Project, chan
     Effect.map(themeFor(candidate.item, tasks, wanted), (theme) => ({
       arm: armOf(candidate.item.name, change.candidates.length),
       harness: change.withCandidate(candidate),
-      tasks: tasks.map((task) => ({ id: task.id, theme: theme.includes(task.id), reachable: canLoad(candidate.item, task), holdout: task.holdout })),
+      tasks: tasks.map((task) => ({
+        id: task.id,
+        theme: theme.includes(task.id),
+        reachable: canLoad(candidate.item, task),
+        holdout: task.holdout,
+      })),
     })),
   )
   const arms = { base: change.base, ...Object.fromEntries(candidates.map(({ arm, harness }) => [arm, harness])) }
-  const draft = yield* draftExperiment(project, tasks, arms, { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out }, options)
+  const draft = yield* draftExperiment(
+    project,
+    tasks,
+    arms,
+    { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out },
+    options,
+  )
   // A high cap is a ceiling, not a target: the policy aims further only when there are more tasks to guard.
-  const horizon = Math.max(DEFAULT_HORIZON, Math.min(Math.floor(draft.caps.rollouts / candidates.length), 3 * tasks.length))
+  const horizon = Math.max(
+    DEFAULT_HORIZON,
+    Math.min(Math.floor(draft.caps.rollouts / candidates.length), 3 * tasks.length),
+  )
   return yield* planSequential(project, draft, options, (common) => ({
     policy: "addition",
     ...common,
@@ -66,7 +80,13 @@ const planRemoval = Effect.fn("planRemoval")(function* (project: Project, change
   const { tasks, left_out } = yield* provenTasks(project, options.tasks)
   const items = [...change.replaced, ...change.candidates.map(({ item }) => item)]
   const arms = { base: change.base, cand: change.withCandidate(change.candidates[0]) }
-  const draft = yield* draftExperiment(project, tasks, arms, { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out }, options)
+  const draft = yield* draftExperiment(
+    project,
+    tasks,
+    arms,
+    { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out },
+    options,
+  )
   return yield* planSequential(project, draft, options, (common) => ({
     policy: "removal",
     ...common,
@@ -78,17 +98,24 @@ const planRemoval = Effect.fn("planRemoval")(function* (project: Project, change
 export const planEvaluation = Effect.fn("planEvaluation")(function* (project: Project, options: EvaluateOptions) {
   const { candidates = [], replace = [] } = options
   if (candidates.length + replace.length === 0) {
-    return yield* refuse("There is nothing to evaluate.", "Name a folder of .evolve/candidate, or a live item with --replace.")
+    return yield* refuse(
+      "There is nothing to evaluate.",
+      "Name a folder of .evolve/candidate, or a live item with --replace.",
+    )
   }
   if (replace.length > 0 && candidates.length > 1) {
-    return yield* refuse("A swap with several candidates would change two factors at once.", "Give --replace one candidate, or none.")
+    return yield* refuse(
+      "A swap with several candidates would change two factors at once.",
+      "Give --replace one candidate, or none.",
+    )
   }
   if (replace.length > 0 && options.theme !== undefined) {
     return yield* refuse("A removal or swap has no theme: it must hold on every task.", "Leave out --theme.")
   }
   const change = yield* readChange(project, candidates, replace)
+  const tasks = yield* freezeTasks(project, options.tasks)
   for (const candidate of candidates.length > 0 ? candidates : [undefined]) {
-    yield* requireSoundRouting(project, { candidate, replace, tasks: options.tasks })
+    yield* requireSoundRouting(project, { candidate, replace, tasks })
   }
   // A missing agent should not have to wait for preflight.
   yield* (yield* Executor).venue(conditionsOf(project.settings))

@@ -9,7 +9,7 @@ import type { Project } from "../../domain/Project.js"
 import { InvalidRequest, LimitExceeded } from "../../domain/Refusal.js"
 import { count } from "../../domain/wording.js"
 import { readTasks } from "../project/readTasks.js"
-import { requireSoundRouting } from "../routing/requireSoundRouting.js"
+import { requireSoundRouting } from "../routing/checkRouting.js"
 import { proveBrokenState } from "./brokenState.js"
 import { readChange, titleOf } from "./change.js"
 import { claimLab, conduct, jobOf } from "./conduct.js"
@@ -26,21 +26,35 @@ export interface SweepOptions extends RunOptions {
 }
 
 /** The tallies of the last scorable confirm of this change, which already hold those before it. */
-const earlierEvidence = Effect.fn("earlierEvidence")(function* (project: Project, earlier: ReadonlyArray<ResultsEntry>) {
+const earlierEvidence = Effect.fn("earlierEvidence")(function* (
+  project: Project,
+  earlier: ReadonlyArray<ResultsEntry>,
+) {
   for (const { file, header } of earlier) {
     const results = yield* readResults(file)
     if (!scoreSweep(results, thresholdsOf(project.settings)).scorable) continue
     const current = new Map((yield* readTasks(project)).map((task) => [task.id, taskFingerprint(task)]))
-    const tallies = [...tallyTasks(results, header.pooled?.tasks)].filter(([id]) => current.has(id) && current.get(id) === header.task_fingerprints[id])
+    const tallies = [...tallyTasks(results, header.pooled?.tasks)].filter(
+      ([id]) => current.has(id) && current.get(id) === header.task_fingerprints[id],
+    )
     const fingerprints = Object.fromEntries(tallies.map(([id]) => [id, current.get(id) ?? ""]))
-    if (tallies.length > 0) return { fingerprints, files: [...(header.pooled?.files ?? []), basename(file)], tasks: Object.fromEntries(tallies) }
+    if (tallies.length > 0)
+      return {
+        fingerprints,
+        files: [...(header.pooled?.files ?? []), basename(file)],
+        tasks: Object.fromEntries(tallies),
+      }
   }
   return undefined
 })
 
 const requireBrokenStates = (project: Project, { header, inputs }: Pick<Plan, "header" | "inputs">) =>
   Effect.forEach(
-    interleave(inputs.tasks.map(({ id }) => id), header.arms, 1),
+    interleave(
+      inputs.tasks.map(({ id }) => id),
+      header.arms,
+      1,
+    ),
     Effect.fnUntraced(function* (cell) {
       const fault = yield* proveBrokenState(project, jobOf(project, { header, inputs }, cell))
       // A service that is down may come back, so its rollouts are retried instead.
@@ -57,7 +71,10 @@ const requireBrokenStates = (project: Project, { header, inputs }: Pick<Plan, "h
 export const planSweep = Effect.fn("planSweep")(function* (project: Project, options: SweepOptions) {
   const { candidate, phase = "confirm", replace = [] } = options
   if (candidate === undefined && replace.length === 0) {
-    return yield* new InvalidRequest({ problem: "A sweep needs a change to measure.", remedy: "Give --candidate, --replace or both." })
+    return yield* new InvalidRequest({
+      problem: "A sweep needs a change to measure.",
+      remedy: "Give --candidate, --replace or both.",
+    })
   }
   if (phase === "recheck" && replace.length > 0) {
     return yield* new InvalidRequest({ problem: "A removal or swap has no recheck.", remedy: "Use --phase confirm." })
@@ -65,28 +82,50 @@ export const planSweep = Effect.fn("planSweep")(function* (project: Project, opt
   const change = yield* readChange(project, candidate === undefined ? [] : [candidate], replace)
   const tasks = yield* freezeTasks(project, options.tasks)
   // A recheck's tasks were exposed in its confirm, whatever their fixes predict.
-  yield* requireSoundRouting(project, { candidate, replace, tasks: phase === "recheck" ? undefined : tasks.map(({ id }) => id) })
+  yield* requireSoundRouting(project, { candidate, replace, tasks: phase === "recheck" ? undefined : tasks })
 
   const k = options.k ?? project.settings.measurement.k[phase === "screen" ? "screen" : "confirm"]
   const jobs = tasks.length * k * 2
   const arms = { base: change.base, cand: change.withCandidate(change.candidates[0]) }
-  const draft = yield* draftExperiment(project, tasks, arms, { ...change.header, kind: "sweep", title: titleOf(change), phase, k, jobs }, options)
+  const draft = yield* draftExperiment(
+    project,
+    tasks,
+    arms,
+    { ...change.header, kind: "sweep", title: titleOf(change), phase, k, jobs },
+    options,
+  )
   if (jobs > draft.caps.rollouts) {
     return yield* new LimitExceeded({
       subject: `A sweep of ${jobs} rollouts (${count(tasks.length, "task")} x k=${k} x 2)`,
       limit: `${draft.caps.rollouts} (max_runs_per_cycle)`,
-      remedy: "Raise measurement.max_runs_per_cycle, choose fewer --tasks, or use `cortex evaluate`, which stops early.",
+      remedy:
+        "Raise measurement.max_runs_per_cycle, choose fewer --tasks, or use `cortex evaluate`, which stops early.",
     })
   }
 
   const earlier = (yield* listResults(project)).filter(({ header }) => sharesArms(header, draft.header))
-  const unfinished = earlier.find(({ end, header }) => end?.event !== "done" && header.jobs === jobs && header.k === k && coversTasks(header, draft.header))
-  if (unfinished) return yield* planResumption(project, { ...options, file: unfinished.file, budgetUsd: draft.caps.usd ?? undefined })
+  const unfinished = earlier.find(
+    ({ end, header }) =>
+      end?.event !== "done" && header.jobs === jobs && header.k === k && coversTasks(header, draft.header),
+  )
+  if (unfinished)
+    return yield* planResumption(project, { ...options, file: unfinished.file, budgetUsd: draft.caps.usd ?? undefined })
 
   yield* requireBrokenStates(project, draft)
   const pooled = phase === "confirm" ? yield* earlierEvidence(project, earlier) : undefined
-  const header: Header = { ...draft.header, pooled: pooled && { files: pooled.files, tasks: pooled.tasks }, task_fingerprints: { ...pooled?.fingerprints, ...draft.header.task_fingerprints } }
-  const plan: Plan = { ...draft, header, caps: { ...draft.caps, rollouts: jobs }, continues: undefined, expected: jobs, atMost: jobs }
+  const header: Header = {
+    ...draft.header,
+    pooled: pooled && { files: pooled.files, tasks: pooled.tasks },
+    task_fingerprints: { ...pooled?.fingerprints, ...draft.header.task_fingerprints },
+  }
+  const plan: Plan = {
+    ...draft,
+    header,
+    caps: { ...draft.caps, rollouts: jobs },
+    continues: undefined,
+    expected: jobs,
+    atMost: jobs,
+  }
   return plan
 })
 
