@@ -189,7 +189,7 @@ const runsIn = (gain: Gain, arm: keyof TaskCounts): number => sum(gain.tasks, (t
 export const isProven = (gain: Gain): boolean =>
   gain.wealth >= gain.threshold && gain.odds > 1 && gain.tasks.some(({ candidate }) => candidate.passes > 0)
 
-const HOPELESS_ODDS = 0.07
+const HOPELESS_ODDS = 0.1
 
 export const isFutile = (gain: Gain): boolean =>
   (gain.odds < HOPELESS_ODDS || (gain.wealth <= RESERVE * 1.01 && gain.odds < 0.5)) &&

@@ -69,7 +69,7 @@ export interface AdditionState {
 }
 
 const DEFAULT_HORIZON = 60
-const SUSPICION: Guard.Suspicion = { broken: 0.2, eroded: 0.1 }
+const SUSPICION: Guard.Suspicion = { broken: 0.2, eroded: 0.08 }
 const CONVICTION = 0.92
 /** No KEEP while harm is likelier than this. */
 const DOUBT = 0.3
@@ -142,7 +142,7 @@ export const holdoutOwed = (ledger: Ledger, trial: Trial, pending: ReadonlyArray
 const priceOf = (design: AdditionDesign, spent: number): number => {
   const progress = spent / horizonOf(design)
   const price = PRICE * Math.min(1, DEFAULT_HORIZON / horizonOf(design)) ** 2
-  return progress > 1 ? price : price * (1 + 100 * progress ** 16)
+  return progress > 1 ? price : price * (1 + 100 * progress ** 40)
 }
 
 export const fewestChecked = (trial: Trial): number =>
@@ -154,6 +154,7 @@ const guardRequest = (state: AdditionState, trial: Trial, pending: ReadonlyArray
   const leads = assessment.leads.filter(
     ({ task }) => !isAbandoned(state.ledger, arm, task.id) && (trial.proven || !trial.sought.has(task.id)),
   )
+  if (assessment.harm > 0.6 && pending.length >= 3) return undefined
   const probe = Guard.bestProbe(leads, arm, pending)
   const price = priceOf(state.design, trial.spent + pending.length)
   const insists = assessment.harm > DOUBT && pending.length === 0
@@ -228,12 +229,18 @@ const observe = (before: AdditionState, row: Observation): AdditionState => {
   return { ...state, trials }
 }
 
+/** Rollouts in flight at the stop are wasted, so only part of those that a proof should take are launched at once. */
+const IN_FLIGHT_SHARE = 0.6
+const mostInFlight = (design: AdditionDesign): number => Math.max(4, horizonOf(design) / 8)
+/** Idle workers start on the guard once a gain is this likely. */
+const PROMISING_ODDS = 30
+
 /** What one candidate would run next. On a task where it seeks a gain, a lot then picks the arm. */
 const wish = (state: AdditionState, trial: Trial, pending: ReadonlyArray<Request>): Request | undefined => {
   if (trial.proven) return holdoutOwed(state.ledger, trial, pending)[0] ?? guardRequest(state, trial, pending)
   const drawn = pending.filter(({ task }) => trial.sought.has(task)).length
-  if (drawn >= clamp(Gain.rolloutsToProve(trial.gain), 3, 16)) {
-    return trial.gain.odds > 1 ? guardRequest(state, trial, pending) : undefined
+  if (drawn >= clamp(IN_FLIGHT_SHARE * Gain.rolloutsToProve(trial.gain), 2, mostInFlight(state.design))) {
+    return trial.gain.odds > PROMISING_ODDS ? guardRequest(state, trial, pending) : undefined
   }
   const task = Gain.mostTelling(trial.gain, pending, (id) => seeksGain(state.ledger, trial, id))
   return task === undefined ? undefined : { task, arm: trial.arm }

@@ -61,15 +61,22 @@ export const blend = (parts: ReadonlyArray<readonly [weight: number, fit: Fit]>)
   return { logLikelihood, base, candidate }
 }
 
-/** Fits the hypothesis that the candidate turns a base rate into `effect(rate)`. */
-export const fit = (prior: Prior, effect: (rate: number) => number, counts: TaskCounts): Fit =>
-  blend(
-    GRID.map((base, index) => {
-      const candidate = effect(base)
-      const logLikelihood = logChance(base, counts.base) + logChance(candidate, counts.candidate)
-      return [prior[index] ?? 0, { logLikelihood, base, candidate }]
-    }),
+/** Fits the hypothesis that the candidate turns a base rate into `effect(rate)`. It is the planner's inner loop. */
+export const fit = (prior: Prior, effect: (rate: number) => number, counts: TaskCounts): Fit => {
+  const logs = GRID.map((rate, index) =>
+    prior[index] ? logChance(rate, counts.base) + logChance(effect(rate), counts.candidate) : -Infinity,
   )
+  const top = Math.max(...logs)
+  let [total, base, candidate] = [0, 0, 0]
+  for (let index = 0; index < GRID.length; index++) {
+    const rate = GRID[index] ?? 0
+    const weight = (prior[index] ?? 0) * Math.exp((logs[index] ?? 0) - top)
+    total += weight
+    base += weight * rate
+    candidate += weight * effect(rate)
+  }
+  return { logLikelihood: top + Math.log(total), base: base / total, candidate: candidate / total }
+}
 
 export const unchanged = (rate: number): number => rate
 
