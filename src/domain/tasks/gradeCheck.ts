@@ -1,15 +1,8 @@
 import * as Either from "effect/Either"
 import { findText } from "../files/Bundle.js"
-import { count } from "../wording.js"
 import { expectationsOf } from "./Expectations.js"
+import { failed, type Grade, gradeReport, passed } from "./gradeReport.js"
 import type { Task } from "./Task.js"
-import { parseReport } from "./testReport.js"
-
-export interface Grade {
-  readonly pass: boolean
-  /** One line; empty on a pass. */
-  readonly reason: string
-}
 
 export interface CheckRun {
   /** Null when a signal ended the check. */
@@ -17,9 +10,6 @@ export interface CheckRun {
   /** What the check wrote to `$CORTEX_REPORT`. */
   readonly report: string | null
 }
-
-const passed: Grade = { pass: true, reason: "" }
-const failed = (reason: string): Grade => ({ pass: false, reason })
 
 /**
  * A plain task passes on exit status 0. One with a tests.json passes when the report shows each expected test
@@ -32,16 +22,7 @@ export const gradeCheck = (task: Pick<Task, "id" | "files">, { exitCode, report 
     if (exitCode === 0) return passed
     return failed(exitCode === null ? "a signal ended the check" : `the check exited with status ${exitCode}`)
   }
-  const { runner, files, fail_to_pass, pass_to_pass } = found.right
-  const results = parseReport(runner, report, files)
-  const expected = [...fail_to_pass, ...pass_to_pass]
-  if (expected.length === 0) return failed("tests.json expects no test")
-  if (results.size === 0) return failed("the runner reported no tests")
-  const unmet = expected.filter((id) => results.get(id) !== "pass")
-  const [first] = unmet
-  if (first === undefined) return passed
-  const fate = results.get(first) === "fail" ? "failed" : "did not run"
-  return failed(`${unmet.length} of ${count(expected.length, "expected test")} did not pass; "${first}" ${fate}`)
+  return gradeReport(found.right, report)
 }
 
 /** The leading words of the usual test commands, without the arguments that could name a hidden test. */

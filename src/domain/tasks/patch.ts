@@ -1,4 +1,6 @@
 import { parsePatch } from "diff"
+import * as Either from "effect/Either"
+import { fingerprintOf } from "../files/digest.js"
 import type { Task } from "./Task.js"
 
 /** What a patch does to one file. */
@@ -20,7 +22,10 @@ const body = /^(@@ |GIT binary patch|Binary files )/m
 const describe = (section: string): ReadonlyArray<FilePatch> => {
   const start = body.exec(section)
   const header = Buffer.from(section.slice(0, start?.index), "latin1").toString().replaceAll("\r\n", "\n")
-  const [file] = parsePatch(header)
+  const [file] = Either.getOrElse(
+    Either.try(() => parsePatch(header)),
+    () => [],
+  )
   if (file?.oldFileName === undefined || file.newFileName === undefined) return []
   const [from = "", to = ""] = [file.oldFileName, file.newFileName].map((name) => name.replace(/^[^/]+\//, ""))
   const facts = { binary: start !== null && start[0] !== "@@ ", content: Buffer.from(section, "latin1") }
@@ -32,7 +37,9 @@ const describe = (section: string): ReadonlyArray<FilePatch> => {
 /** Splits git's patches and plain unified diffs by file. Text that is neither holds no files. */
 export const splitPatch = (patch: string | Uint8Array): ReadonlyArray<FilePatch> => {
   // One character for each byte, since the patched files can be in any encoding.
-  const text = Buffer.from(patch).toString("latin1")
+  const text = Buffer.from(patch)
+    .toString("latin1")
+    .replace(/^\xef\xbb\xbf/, "")
   const header = gitHeader.test(text) ? gitHeader : plainHeader
   const first = header.exec(text)
   return first === null ? [] : text.slice(first.index).split(header).flatMap(describe)
@@ -58,3 +65,7 @@ export const fixOf = (task: Pick<Task, "files">): ReadonlyArray<FilePatch> =>
   splitPatch(task.files.find((file) => file.path === "fix.patch")?.content ?? "")
 
 export const touchedFiles = (task: Pick<Task, "files">): ReadonlyArray<string> => pathsOf(fixOf(task))
+
+/** The same for two patches that change the same lines, wherever in their files those stand. */
+export const fixIdentity = (files: ReadonlyArray<FilePatch>): string =>
+  fingerprintOf(files.map((file) => [file.path, changedLines(file, "-"), changedLines(file, "+")]))

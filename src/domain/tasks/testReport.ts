@@ -64,7 +64,7 @@ const junit: Parser = (report) => {
 }
 
 const tap: Parser = (report) =>
-  [...report.matchAll(/^[ \t]*(not )?ok\b(?: \d+)?(?: -)? ?(.*?)(?: # (.*))?$/gm)].map(
+  [...report.matchAll(/^[ \t]*(not )?ok(?: \d+| -)+ (.*?)(?: # (.*))?$/gm)].map(
     ([, not, name = "", directive = ""]) => [name, /^(skip|todo)/i.test(directive) ? "skip" : not ? "fail" : "pass"],
   )
 

@@ -32,3 +32,5 @@ export const openProofMemory = Effect.fn("openProofMemory")(function* (project: 
         : fs.remove(pathOf(task), { force: true }),
   }
 })
+
+export type ProofMemory = Effect.Effect.Success<ReturnType<typeof openProofMemory>>

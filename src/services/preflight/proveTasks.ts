@@ -1,6 +1,7 @@
 import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { isTestCode } from "../../domain/grading/testCode.js"
 import { type Finding, lastWords, type State, unproven } from "../../domain/preflight/Finding.js"
 import type { Project } from "../../domain/Project.js"
 import { isRefusal, type Refusal } from "../../domain/Refusal.js"
@@ -34,7 +35,7 @@ export interface ProveOptions<E, R> {
 const SERVICES_WAIT_MS = 20_000
 
 const statesOf = (task: Task): ReadonlyArray<State> =>
-  touchedFiles(task).length > 0 ? ["broken", "fixed", "fixed_without_tests"] : ["broken", "fixed"]
+  touchedFiles(task).some(isTestCode) ? ["broken", "fixed", "fixed_without_tests"] : ["broken", "fixed"]
 
 /** What can be said against a task without running its check. */
 const inspect = Effect.fn("inspect")(function* (project: Project, task: Task) {
@@ -110,9 +111,14 @@ export const proveTasks = Effect.fn("proveTasks")(function* <E = never, R = neve
     { concurrency: Math.max(1, workers), discard: true },
   )
 
-  const turn = store.lock(project.paths.servicesLock, { activity: "an experiment", waitMs: SERVICES_WAIT_MS })
-  for (const [task, trial] of solitary)
-    yield* decide(task, yield* skipIfHeldUp(Effect.scoped(Effect.zipRight(turn, trial))))
+  // The executor takes this lock for each check and would wait for ever, so see first that it can be had.
+  const servicesFree = Effect.scoped(
+    store.lock(project.paths.servicesLock, { activity: "an experiment", waitMs: SERVICES_WAIT_MS }),
+  )
+  for (const [task, trial] of solitary) {
+    const waited = runsAlone(task, parallel.with_services) ? Effect.zipRight(servicesFree, trial) : trial
+    yield* decide(task, yield* skipIfHeldUp(waited))
+  }
 
   return tasks.flatMap((task) => proofs.get(task) ?? [])
 })

@@ -2,21 +2,14 @@ import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type Bundle, textFile } from "../../domain/files/Bundle.js"
+import { localDay } from "../../domain/cycle/dates.js"
+import { textFile } from "../../domain/files/Bundle.js"
 import type { Project } from "../../domain/Project.js"
+import type { TaskDraft } from "../../domain/tasks/TaskDraft.js"
 import { nextTaskId, taskYaml } from "../../domain/tasks/taskYaml.js"
 import { writeBundle } from "../files.js"
 import { listTaskIds } from "../project/readTasks.js"
 import { lockTaskFolders, shelves } from "./shelves.js"
-
-export interface TaskDraft {
-  readonly title: string
-  readonly baseSha: string
-  /** Further lines of task.yaml. */
-  readonly fields?: Parameters<typeof taskYaml>[0] | undefined
-  /** All but task.yaml: fix.patch, prompt.txt, check.sh and what the check needs. */
-  readonly files: Bundle
-}
 
 /** Writes the next numbered task folder, whole or not at all. */
 export const createTask = Effect.fn("createTask")(function* (project: Project, draft: TaskDraft) {
@@ -28,7 +21,7 @@ export const createTask = Effect.fn("createTask")(function* (project: Project, d
     title: draft.title,
     base_sha: draft.baseSha,
     timeout_s: project.settings.measurement.rollout_timeout_s,
-    harvested: new Date(yield* Clock.currentTimeMillis).toISOString().slice(0, 10),
+    harvested: localDay(yield* Clock.currentTimeMillis),
     ...draft.fields,
   })
   const [staging, folder] = [join(project.paths.tasks, ".new"), join(project.paths.tasks, id)]

@@ -8,7 +8,7 @@ import { Git } from "../ports/Git.js"
 import { harnessPaths } from "../project/liveHarness.js"
 
 /** A patch that applies anywhere, whatever the user's git configuration says about diffs. */
-const portableDiff = [
+export const portableDiff = [
   "diff",
   "--binary",
   "--no-renames",

@@ -1,0 +1,28 @@
+import { count } from "../wording.js"
+import type { Expectations } from "./Expectations.js"
+import { parseReport } from "./testReport.js"
+
+export interface Grade {
+  readonly pass: boolean
+  /** One line; empty on a pass. */
+  readonly reason: string
+}
+
+export const passed: Grade = { pass: true, reason: "" }
+export const failed = (reason: string): Grade => ({ pass: false, reason })
+
+/** Passes only when the report shows each expected test passing. */
+export const gradeReport = (
+  { runner, files, fail_to_pass, pass_to_pass }: Expectations,
+  report: string | null,
+): Grade => {
+  const results = parseReport(runner, report, files)
+  const expected = [...fail_to_pass, ...pass_to_pass]
+  if (expected.length === 0) return failed("tests.json expects no test")
+  if (results.size === 0) return failed("the runner reported no tests")
+  const unmet = expected.filter((id) => results.get(id) !== "pass")
+  const [first] = unmet
+  if (first === undefined) return passed
+  const fate = results.get(first) === "fail" ? "failed" : "did not run"
+  return failed(`${unmet.length} of ${count(expected.length, "expected test")} did not pass; "${first}" ${fate}`)
+}
