@@ -45,7 +45,10 @@ test("task show counts valid rollouts by experiment and arm", async () => {
     ".evolve/tasks/07/task.yaml": "title: Tax\nbase_sha: 1234567\n",
     ".evolve/runs/20260101T000000-screen.jsonl": [
       JSON.stringify({ event: "start", candidate: "cents" }),
-      ...[row("base", 0), row("base", 1), row("cand", 1), row("cand", 0, 0)],
+      row("base", 0),
+      row("base", 1),
+      row("cand", 1),
+      row("cand", 0, 0),
     ].join("\n"),
   })
   expect(await box.json("task", "show", "7")).toMatchObject({

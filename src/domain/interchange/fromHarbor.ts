@@ -10,7 +10,11 @@ import { refuse, titleFrom } from "./Transfer.js"
 
 /** What `fromHarbor` reads of a task folder. The rest is the image's build context. */
 export const harborParts = [
-  ...["task.toml", "instruction.md", "tests", "solution", "steps"],
+  "task.toml",
+  "instruction.md",
+  "tests",
+  "solution",
+  "steps",
   ...["Dockerfile", "docker-compose.yaml", "docker-compose.yml"].map((name) => `environment/${name}`),
 ]
 

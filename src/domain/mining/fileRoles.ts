@@ -1,10 +1,9 @@
 import { isTestCode, isTestData } from "../grading/testCode.js"
 
-export const codeExtensions = [
-  ...["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "coffee", "py", "pyx", "go", "rs"],
-  ...["c", "h", "cc", "cpp", "hpp", "cs", "java", "kt", "scala", "swift", "rb", "php", "ex", "exs", "erl", "hs"],
-  ...["ml", "clj", "dart", "lua", "pl", "pm", "r", "jl", "zig", "sh", "bash"],
-]
+export const codeExtensions = (
+  "js jsx mjs cjs ts tsx mts cts vue svelte coffee py pyx go rs c h cc cpp hpp cs java kt scala swift rb php " +
+  "ex exs erl hs ml clj dart lua pl pm r jl zig sh bash"
+).split(" ")
 
 const code = new RegExp(`\\.(${codeExtensions.join("|")})$`, "i")
 const beside = /(^|\/)(docs?|examples?|bench(marks?|es)?|node_modules|\.[^/]+)\//
