@@ -16,13 +16,38 @@ export interface Ruling extends Account {
   readonly worst_drop?: number
   readonly net_runs?: number
   readonly recheck_tasks?: ReadonlyArray<string>
+  /** One for each item of a group prune. */
+  readonly items?: ReadonlyArray<ItemRuling>
 }
+
+export interface ItemRuling {
+  readonly name: string
+  readonly verdict: string
+  readonly because: ReadonlyArray<string>
+}
+
+/** The verdict on each live item that an experiment went without. The accepted ones were measured as one set. */
+export const removalsOf = ({
+  items = [],
+  kind,
+  replaced,
+  verdict,
+  verdict_because,
+}: Ruling): ReadonlyArray<ItemRuling> =>
+  kind === "prune" ? items : replaced.map((name) => ({ name, verdict, because: verdict_because }))
+
+/** Whether a removal's verdict is final. */
+export const settles = (verdict: string): boolean => ["ACCEPT", "REJECT", "UNMEASURED"].includes(verdict)
 
 /** As the loop's committed files name it, the same in every clone. */
 export const resultsPath = ({ file }: { readonly file: string }): string => `.evolve/runs/${basename(file)}`
 
-export const reasonOf = ({ verdict, verdict_because }: Pick<Ruling, "verdict" | "verdict_because">): string =>
-  verdict_because.length === 0 ? verdict : `${verdict} (${verdict_because.join("; ")})`
+export const reasonOf = (ruling: Ruling | ItemRuling): string => {
+  const because = "because" in ruling ? ruling.because : ruling.verdict_because
+  return because.length === 0
+    ? ruling.verdict
+    : `${ruling.verdict} (${because.map((it) => it.replace(/\.$/, "")).join("; ")})`
+}
 
 /** A command was asked to act on a verdict that was not given, or no longer holds. */
 export class VerdictMismatch extends Schema.TaggedError<VerdictMismatch>()("VerdictMismatch", {
@@ -53,8 +78,7 @@ export const nextAfter = (ruling: Ruling): string => {
   const name = shellWord(ruling.candidate ?? "")
   const sweep = (phase: string) => `cortex sweep --candidate ${name} --phase ${phase}`
   if (!ruling.finished && !ruling.truncated) return `cortex resume ${resultsPath(ruling)}`
-  if (ruling.mode === "replace" && ["ACCEPT", "REJECT", "UNMEASURED"].includes(ruling.verdict))
-    return `cortex prune swap ${name}`
+  if (ruling.mode === "replace" && settles(ruling.verdict)) return `cortex prune swap ${name}`
   if (ruling.mode === "replace") return `${sweep("confirm")} --replace ${shellWord(ruling.replaced.join(" "))}`
   switch (ruling.verdict) {
     case "KEEP":

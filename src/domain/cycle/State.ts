@@ -12,7 +12,7 @@ export const State = Schema.Struct({
   last_name: Text,
   /** How many cycles each candidate has had. */
   names: Schema.optionalWith(Schema.Record({ key: Schema.String, value: Schema.Number }), { default: () => ({}) }),
-  /** The results files that cycles were recorded from, so that none counts twice. */
+  /** The candidates and results files that cycles were recorded from, so that none counts twice. */
   recorded: Schema.optionalWith(Schema.Array(Schema.String), { default: () => [] }),
   /** A candidate that was promoted or buried on its verdict, until `cycle` records it. */
   unrecorded: Schema.optional(Schema.Struct({ name: Schema.String, verdict: Schema.String })),

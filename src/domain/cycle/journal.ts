@@ -1,5 +1,5 @@
 import { count, dollars } from "../wording.js"
-import { reasonOf, resultsPath, type Ruling } from "./Ruling.js"
+import { reasonOf, removalsOf, resultsPath, type Ruling } from "./Ruling.js"
 
 /** A field without a value is left out. */
 export type Fields = Readonly<Record<string, string | false | null | undefined>>
@@ -59,7 +59,9 @@ export const pruneFields = (ruling: Ruling, action: string): Fields => ({
   tested: ruling.replaced.join(", ") + (ruling.candidate === null ? "" : `, replaced by ${ruling.candidate}`),
   ...figuresOf(ruling),
   loaded: ruling.replaced_fired_runs !== null && `in ${count(ruling.replaced_fired_runs, "base rollout")}`,
-  verdict: reasonOf(ruling),
+  ...(ruling.kind !== "prune"
+    ? { verdict: reasonOf(ruling) }
+    : Object.fromEntries(removalsOf(ruling).map((item) => [`item ${oneLine(item.name)}`, reasonOf(item)]))),
   action,
   cost: costOf(ruling),
 })

@@ -46,8 +46,8 @@ export const PrunePlan = Schema.Struct({
   items: Schema.Array(PlanItem),
   /** For measuring each item by a sweep of its own. */
   estimate: Estimate,
-  /** The most that `prune run` may spend. Without it, the estimate. */
-  cap: Schema.optional(Estimate),
+  /** For `prune run`, which tests them as a group. Without it, the estimate is the cap. */
+  group: Schema.optional(Schema.Struct({ expected: Estimate, cap: Estimate })),
   approved: Remark,
   finished: Remark,
   jev: Schema.optional(Schema.Unknown),

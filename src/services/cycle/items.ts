@@ -12,9 +12,9 @@ import { WrongState } from "../../domain/cycle/Ruling.js"
 import { type Bundle, textFile } from "../../domain/files/Bundle.js"
 import type { Project } from "../../domain/Project.js"
 import { candidateItem, liveLocation } from "../../domain/routing/candidate.js"
-import { itemsOf, type Kind } from "../../domain/routing/Item.js"
+import type { Kind } from "../../domain/routing/Item.js"
 import { ifMissing, listFolder, readBundle, readOptional } from "../files.js"
-import { liveHarness } from "../project/liveHarness.js"
+import { liveItems } from "../routing/liveItems.js"
 import { isPresent } from "./transaction.js"
 
 /** An item with its files as a candidate's folder holds them, so that a rule is RULE.md. */
@@ -37,8 +37,8 @@ export const listSubfolders = Effect.fnUntraced(function* (folder: string) {
 
 export const listCandidates = (project: Project) => listSubfolders(project.paths.candidates)
 
-export const liveItems = (project: Project) =>
-  Effect.map(liveHarness(project), ({ files }) => itemsOf(files, layoutOf(project.settings.agent)))
+export const findLiveItem = (project: Project, name: string) =>
+  Effect.map(liveItems(project), ({ items }) => items.find((item) => item.name === name))
 
 export const folderParcel = Effect.fnUntraced(function* (project: Project, path: string, name: string) {
   const files = (yield* readBundle(path, ["."], project.root)).filter((file) => file.path !== EPITAPH_FILE)
@@ -51,7 +51,7 @@ export const candidateParcel = (project: Project, name: string) =>
   folderParcel(project, join(project.paths.candidates, name), name)
 
 export const liveParcels = Effect.fnUntraced(function* (project: Project, names: ReadonlyArray<string>) {
-  const items = (yield* liveItems(project)).filter(({ name }) => names.includes(name))
+  const items = (yield* liveItems(project)).items.filter(({ name }) => names.includes(name))
   return yield* Effect.forEach(items, ({ kind, location, name }) => {
     const path = join(project.root, location)
     return Effect.map(readBundle(path, ["."], project.root), (files): Parcel => ({
@@ -100,7 +100,7 @@ export const arrivalEdits = Effect.fnUntraced(function* (
   }
   const location = liveLocation({ kind, name }, layoutOf(project.settings.agent))
   const target = join(project.root, location)
-  const namesakes = (yield* liveItems(project)).filter((item) => item.name === name)
+  const namesakes = (yield* liveItems(project)).items.filter((item) => item.name === name)
   const obstacle = [...((yield* isPresent(target)) ? [location] : []), ...namesakes.map((item) => item.location)].find(
     (taken) => !leaving.some((parcel) => parcel.path === join(project.root, taken)),
   )

@@ -8,8 +8,9 @@ import { isOpen, nextInPass, type PrunePlan, updateItems } from "../../domain/pr
 import { bySaving, modelChange, planItem } from "../../domain/prune/planning.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { Item } from "../../domain/routing/Item.js"
+import { forecastGroupPrune } from "../../domain/sequential/groupPruneSummary.js"
 import { count } from "../../domain/wording.js"
-import { liveItems } from "../cycle/items.js"
+import { findLive, liveItems } from "../routing/liveItems.js"
 import { readBaseline, readPlan, readState } from "../cycle/records.js"
 import { applyChange, exclusively } from "../cycle/transaction.js"
 import { jevSettings } from "../judge/jevSettings.js"
@@ -23,20 +24,12 @@ export interface PlanOptions {
   readonly items?: ReadonlyArray<string> | undefined
   /** Each is "name=reason". */
   readonly why?: ReadonlyArray<string> | undefined
+  /** The most rollouts that `prune run` may spend. */
   readonly maxRuns?: number | undefined
 }
 
-const namedItems = (live: ReadonlyArray<Item>, names: ReadonlyArray<string>) =>
-  Effect.forEach(new Set(names), (name) =>
-    Effect.mapError(
-      Effect.fromNullable(live.find((item) => item.name === name)),
-      () =>
-        new InvalidRequest({
-          problem: `"${name}" is not a live skill or rule.`,
-          remedy: "`cortex skills` lists them.",
-        }),
-    ),
-  )
+/** A pass that meets its cap removes nothing, so the cap leaves room for bad luck. */
+const HEADROOM = 2
 
 /** The judge's doubt sorts the plan, and decides nothing. */
 const withDoubt = Effect.fnUntraced(function* (project: Project, plan: PrunePlan, items: ReadonlyArray<Item>) {
@@ -64,8 +57,8 @@ export const planPass = Effect.fn("planPass")(function* (project: Project, optio
 
   const lastPass = (yield* readState(project)).last_prune_model
   const { changed, reason } = modelChange(baseline.model, lastPass, (yield* readBaseline(project))?.model)
-  const live = yield* liveItems(project)
-  const wanted = options.items === undefined ? bySaving(live) : yield* namedItems(live, options.items)
+  const { items: live } = yield* liveItems(project)
+  const wanted = options.items === undefined ? bySaving(live) : yield* findLive(live, options.items)
   if (!changed && options.items !== undefined && wanted.length > prune.max_items) {
     return yield* new InvalidRequest({
       problem: `A routine pass tests at most ${count(prune.max_items, "item")}, not ${wanted.length}.`,
@@ -95,7 +88,7 @@ export const planPass = Effect.fn("planPass")(function* (project: Project, optio
       ? all
       : [...all.filter(isOpen), ...all.filter((item) => !isOpen(item))].slice(0, prune.max_items)
   const rollouts = items.filter(isOpen).reduce((sum, item) => sum + item.rollouts, 0)
-  const cap = rollouts === 0 ? 0 : (options.maxRuns ?? Math.max(rollouts, measurement.max_runs_per_cycle))
+  const expected = rollouts === 0 ? 0 : Math.ceil(forecastGroupPrune({ seed: 0, items: items.filter(isOpen) }).expected)
   const proposed: PrunePlan = {
     version: 1,
     created: instant(yield* Clock.currentTimeMillis),
@@ -107,7 +100,10 @@ export const planPass = Effect.fn("planPass")(function* (project: Project, optio
     max_items: changed ? null : prune.max_items,
     items,
     estimate: yield* estimateRollouts(project, rollouts),
-    cap: yield* estimateRollouts(project, cap),
+    group: {
+      expected: yield* estimateRollouts(project, expected),
+      cap: yield* estimateRollouts(project, options.maxRuns ?? HEADROOM * expected),
+    },
   }
   const plan = yield* withDoubt(project, proposed, wanted)
   yield* applyChange(project, [writeJson(project.paths.prunePlan, plan)])

@@ -1,0 +1,40 @@
+import * as Effect from "effect/Effect"
+import { reasonOf, removalsOf, resultsPath, type Ruling, VerdictMismatch } from "../../domain/cycle/Ruling.js"
+import type { Project } from "../../domain/Project.js"
+import { boundVerdict, type Subject } from "../evolve/boundVerdict.js"
+import { liveItems } from "../routing/liveItems.js"
+
+/** A recorded verdict, with what has changed since it was measured. */
+export interface Standing {
+  readonly ruling: Ruling
+  readonly stale: ReadonlyArray<string>
+}
+
+export const standingOf = Effect.fnUntraced(function* (project: Project, subject: Subject) {
+  const bound = yield* boundVerdict(project, subject)
+  if (bound === undefined) return undefined
+  // A group's accepted items may have been dispensable only because those that it kept covered for them.
+  const kept = bound.score.kind === "prune" ? removalsOf(bound.score).filter(({ verdict }) => verdict !== "ACCEPT") : []
+  const live = new Set(kept.length === 0 ? [] : (yield* liveItems(project)).items.map(({ name }) => name))
+  const gone = kept.filter(({ name }) => !live.has(name)).map(({ name }) => `${name} is no longer live`)
+  const standing: Standing = { ruling: bound.score, stale: [...bound.stale, ...gone] }
+  return standing
+})
+
+/** Why the record does not support a claim about `name`; nothing when it does. */
+export const objection = (
+  name: string,
+  standing: Standing | undefined,
+  supports: (ruling: Ruling) => boolean,
+): string | undefined => {
+  if (standing === undefined) return `${name} has not been measured`
+  const { ruling, stale } = standing
+  if (!supports(ruling)) return `the verdict on ${name} is ${reasonOf(ruling)}, in ${resultsPath(ruling)}`
+  return stale.length === 0 ? undefined : `the ${ruling.verdict} on ${name} no longer holds: ${stale.join("; ")}`
+}
+
+export const overrulable = (action: string, problem: string, next: string) =>
+  new VerdictMismatch({
+    problem: `Cannot ${action}: ${problem}.`,
+    remedy: `Run \`${next}\`. To overrule the evidence instead, add --force; the journal records that.`,
+  })
