@@ -80,13 +80,14 @@ const openAi = {
  * Serves until the test ends. `model(request)` gives the next reply, or a whole script as an array, of which the
  * entry at `request.turn` is used ("Done." past its end). A request has:
  * `agent`, `turn` (tool results so far), `results` (`{output, failed}`), `context` (every string that the model would
- * read), `has(text)`, `body` and `headers`.
+ * read), `has(text)`, `path`, `body` and `headers`.
  */
 export const mockApi = async (model = () => "Done.") => {
   const requests = []
   let faults = []
   const answer = async (incoming, response) => {
-    const dialect = { messages: anthropic, responses: openAi }[incoming.url.split("?")[0].split("/").at(-1)]
+    const [path] = incoming.url.split("?")
+    const dialect = { messages: anthropic, responses: openAi }[path.split("/").at(-1)]
     if (incoming.method !== "POST" || dialect === undefined) return response.writeHead(404).end("{}")
     const body = await json(incoming)
     const context = stringsIn(body).join("\n")
@@ -99,6 +100,7 @@ export const mockApi = async (model = () => "Done.") => {
       context,
       has,
       body,
+      path,
       headers: incoming.headers,
     }
     const id = requests.push(request)

@@ -54,13 +54,23 @@ const maskAssignment = (match: string, name: string): string => {
 export const maskKnown = (text: string, known: ReadonlyArray<string>): string =>
   known.reduce((rest, secret) => (secret === "" ? rest : rest.replaceAll(secret, REDACTED)), text)
 
-/** Replaces the `known` values and all that has a secret's shape. Nothing in the text can switch it off. */
-export const maskSecrets = (text: string, known: ReadonlyArray<string> = []): string =>
+const maskShapes = (text: string, known: ReadonlyArray<string>): string =>
   maskPrivateKeys(maskKnown(text, known))
     .replace(TOKEN, REDACTED)
     .replace(BEARER, `$1${REDACTED}`)
     .replace(URL_PASSWORD, `$1${REDACTED}`)
-    .replace(ASSIGNMENT, maskAssignment)
+
+/** Replaces the `known` values and all that has a secret's shape. Nothing in the text can switch it off. */
+export const maskSecrets = (text: string, known: ReadonlyArray<string> = []): string =>
+  maskShapes(text, known).replace(ASSIGNMENT, maskAssignment)
+
+/** For code that must still run, where `token = readToken(request)` is no secret: an assigned value must hold a digit. */
+export const maskCode = (text: string, known: ReadonlyArray<string> = []): string =>
+  maskShapes(text, known).replace(ASSIGNMENT, (match, name: string) => {
+    const value = match.slice(name.length)
+    const isLiteral = /^["']/.test(value) ? !/\s/.test(value) : /^[\w+/=-]+$/.test(value)
+    return isLiteral && /\d/.test(value) && /[a-z]/i.test(value) ? maskAssignment(match, name) : match
+  })
 
 export const looksSecret = (text: string): boolean => maskSecrets(text) !== text
 

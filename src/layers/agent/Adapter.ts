@@ -22,17 +22,17 @@ export interface FoundAgent {
 export type Adapter = (conditions: AgentConditions) => Work<FoundAgent>
 
 /**
- * Runs an agent's process. `deadlineMs` is for one that ends itself before the box would.
+ * Runs an agent's process.
  * A saved login is known only here, so this is where it is taken out of the output.
  */
-export const runInBox = (box: Box, command: BoxCommand, deadlineMs = Infinity): Effect.Effect<Run> =>
+export const runInBox = (box: Box, command: BoxCommand): Effect.Effect<Run> =>
   Effect.map(box.run(command), ({ exit, stdout, stderr, millis }) => {
     const secrets = knownSecrets(command.env ?? {})
     return {
       stdout: maskKnown(stdout.toString(), secrets),
       stderr: exit._tag === "NotStarted" ? exit.reason : maskKnown(stderr.toString(), secrets),
       exitCode: exit._tag === "Exited" ? exit.code : null,
-      timedOut: exit._tag === "TimedOut" || millis >= deadlineMs,
+      timedOut: exit._tag === "TimedOut",
       secs: millis / 1000,
     }
   })

@@ -24,10 +24,6 @@ import {
 
 const unavailable = (problem: string, remedy: string) => new AgentUnavailable({ agent: "claude", problem, remedy })
 
-/** Claude Code reports what it has spent when interrupted, but not when it is killed. */
-const INTERRUPT_AFTER = '(sleep "$1"; kill -INT $$) </dev/null >/dev/null 2>&1 & shift; exec "$@"'
-const GRACE_MS = 3000
-
 /** Personal settings that shape the agent's work. The others hold logins, or concern the terminal. */
 const PERSONAL_KEYS = ["model", "effortLevel", "alwaysThinkingEnabled", "outputStyle", "language", "hooks"]
 
@@ -100,28 +96,26 @@ export const claudeAdapter: Adapter = Effect.fn("claudeAdapter")(function* ({ ag
         userSettings,
       })
       const argv = [installation.program, "-p", ...(fitsArgument ? [prompt] : []), ...options]
-      const run = yield* runInBox(
-        box,
-        {
-          argv: ["/bin/sh", "-c", INTERRUPT_AFTER, "sh", String(timeoutMs / 1000), ...argv],
-          stdin: fitsArgument ? undefined : prompt,
-          env: {
-            // The engine retries with longer waits; a request that hangs must fail before the rollout times out.
-            CLAUDE_CODE_MAX_RETRIES: "2",
-            API_TIMEOUT_MS: String(Math.ceil(Math.max(timeoutMs / 3, 1000))),
-            ...environment.rollout_env,
-            ...account.env,
-            CLAUDE_CONFIG_DIR: join(box.scratch, "claude"),
-            CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
-            CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
-            CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-            [HOOK_LOG_VARIABLE]: join(box.scratch, "instructions.jsonl"),
-          },
-          expose: [...installation.expose, ...account.expose],
-          timeoutMs: timeoutMs + GRACE_MS,
+      const run = yield* runInBox(box, {
+        argv,
+        stdin: fitsArgument ? undefined : prompt,
+        env: {
+          // The engine retries with longer waits; a request that hangs must fail before the rollout times out.
+          CLAUDE_CODE_MAX_RETRIES: "2",
+          API_TIMEOUT_MS: String(Math.ceil(Math.max(timeoutMs / 3, 1000))),
+          ...environment.rollout_env,
+          ...account.env,
+          CLAUDE_CONFIG_DIR: join(box.scratch, "claude"),
+          CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+          CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+          CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+          [HOOK_LOG_VARIABLE]: join(box.scratch, "instructions.jsonl"),
         },
+        expose: [...installation.expose, ...account.expose],
         timeoutMs,
-      )
+        // Claude Code reports what it has spent when interrupted, but not when it is ended.
+        stopSignal: "SIGINT",
+      })
       const { modelMissing, ...report } = readClaudeStream(run, {
         root: box.root,
         prompt,

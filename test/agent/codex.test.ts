@@ -1,0 +1,72 @@
+import { describe, expect, it } from "vitest"
+import { DUMMY_KEY, fault, mockApi, shell } from "../support/mockApi.js"
+import { sandbox, writeFiles } from "../support/sandbox.js"
+import { identify, outputs, runOnce, skill } from "./support.js"
+
+const settings = { agent: { name: "codex" } }
+
+const connected = async (model) => {
+  const box = sandbox()
+  box.commit({ "a.txt": "a\n" })
+  const api = await mockApi(model)
+  api.connect(box)
+  return { box, api }
+}
+
+describe("the real codex", () => {
+  it.each(["auto", "portable"])("sees descriptions, reports skills read, and keeps its key (%s)", async (isolation) => {
+    const search =
+      'grep -rl "dummy-key-for-the-m[o]ck" "$CODEX_HOME" "$HOME" .; env | grep -c "for-the-m[o]ck"; echo b > b.txt'
+    const { box, api } = await connected(() => [shell("cat .agents/skills/finish/SKILL.md"), shell(search), "Fixed."])
+    writeFiles(box.home, { ".codex/AGENTS.md": "PERSONAL_NOTES" })
+    const report = await runOnce(box, {
+      settings,
+      isolation,
+      files: {
+        "AGENTS.md": "PROJECT_NOTES",
+        ".agents/skills/finish/SKILL.md": `---\nname: finish\ndescription: FINISH_WHEN\n---\nRun the tests.\n`,
+        ".agents/skills/other/SKILL.md": skill("Other", "x"),
+      },
+    })
+    expect(report).toMatchObject({ ending: "completed", claim: "Fixed.", tokens: 3150, costUsd: null, turns: null })
+    expect(report.loading).toEqual({ skills: ["finish"], rules: [], visible: ["finish", "other"] })
+    expect(["PROJECT_NOTES", "FINISH_WHEN", "PERSONAL_NOTES"].map(api.requests[0].has)).toEqual([true, true, false])
+    expect(api.requests[0].headers.authorization).toBe(`Bearer ${DUMMY_KEY}`)
+    expect(outputs(report)[1].trim()).toBe("0")
+    expect(box.read("b.txt")).toBe("b\n")
+  })
+
+  it("uses a ChatGPT login's access token, the user's model, and personal instructions when asked", async () => {
+    const { box, api } = await connected(() => [shell("touch made")])
+    writeFiles(box.home, { ".codex/config.toml": `model = "gpt-6.3-astra"\nchatgpt_base_url = "${api.url}"\n` })
+    expect((await identify(box, settings)).message).toContain("no login")
+    const tokens = { access_token: "access-123456789", refresh_token: "refresh-123456789", account_id: "account-1" }
+    writeFiles(box.home, { ".codex/auth.json": JSON.stringify({ tokens }), ".codex/AGENTS.md": "PERSONAL_NOTES" })
+    const report = await runOnce(box, { settings: { agent: { name: "codex", personal_settings: true } }, tools: false })
+    expect(report).toMatchObject({ ending: "completed", model: "gpt-6.3-astra" })
+    expect(api.requests[0].headers).toMatchObject({
+      authorization: "Bearer access-123456789",
+      "chatgpt-account-id": "account-1",
+    })
+    expect(api.requests[0].has("PERSONAL_NOTES")).toBe(true)
+    expect(box.exists("made")).toBe(false)
+  })
+
+  it.each([
+    ["infrastructure", fault(429)],
+    ["infrastructure", fault(500)],
+    ["login", fault(401)],
+    ["quota", fault(402, "You exceeded your current quota.")],
+  ])("ends as %s on %j", async (ending, reply) => {
+    const { box } = await connected(() => reply)
+    expect(await runOnce(box, { settings })).toMatchObject({ ending, tokens: null })
+  })
+
+  it("names a broken config.toml without quoting it", async () => {
+    const { box } = await connected()
+    writeFiles(box.home, { ".codex/config.toml": "key = PRIVATE" })
+    const { message } = await identify(box, settings)
+    expect(message).toContain("config.toml is not valid TOML")
+    expect(message).not.toContain("PRIVATE")
+  })
+})
