@@ -1,5 +1,4 @@
-import { posix } from "node:path"
-import { globMatcher, patternsOf } from "./glob.js"
+import { patternMatcher, patternsOf } from "./glob.js"
 
 /** A repository's files, arranged so that a glob is tried on few of them. */
 export interface FileIndex {
@@ -8,51 +7,54 @@ export interface FileIndex {
   readonly has: (path: string) => boolean
 }
 
-const lazily = <A>(make: () => A): (() => A) => {
-  let value: A | undefined
-  return () => (value ??= make())
+const groupBy = (values: Iterable<string>, keysOf: (value: string) => ReadonlyArray<string>) => {
+  const groups = new Map<string, Array<string>>()
+  for (const value of values)
+    for (const key of keysOf(value)) if (!groups.get(key)?.push(value)) groups.set(key, [value])
+  return groups
 }
 
-const fileUnder = (groups: Map<string, Array<string>>, key: string, value: string) => {
-  const group = groups.get(key)
-  if (group === undefined) groups.set(key, [value])
-  else group.push(value)
-}
+const folderOf = (file: string) => file.slice(0, Math.max(0, file.lastIndexOf("/")))
+
+export const foldersAbove = (file: string): ReadonlyArray<string> =>
+  [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index))
 
 export const indexFiles = (files: ReadonlyArray<string>): FileIndex => {
-  const byName = lazily(() => {
-    const groups = new Map<string, Array<string>>()
-    for (const file of files) for (const name of file.toLowerCase().split("/")) fileUnder(groups, name, file)
-    return groups
-  })
+  const filesIn = groupBy(files, (file) => [folderOf(file)])
+  const folders = new Set([...filesIn.keys()].flatMap((folder) => foldersAbove(`${folder}/`)))
+  const foldersWith = groupBy(filesIn.keys(), (folder) => folder.toLowerCase().split("/"))
+  let byName: Map<string, Array<string>> | undefined
+  const filesNamed = () => (byName ??= groupBy(files, (file) => [file.slice(file.lastIndexOf("/") + 1).toLowerCase()]))
 
-  /** The files that hold the pattern's rarest plain name or, when it has none, its longest run of plain text. */
+  /** The files whose path holds the pattern's rarest plain name or, when it has none, its longest plain text. */
   function* suspects(pattern: string): Generator<string> {
     const plain = pattern.toLowerCase().replace(/\\.|\[.*\]/gs, "*")
+    const spread = (name: string) => foldersWith.get(name)?.length ?? 0
     const [rarest] = plain
       .split("/")
       .filter((name) => /^[^*?[\\]+$/.test(name))
-      .map((name) => byName().get(name) ?? [])
-      .toSorted((left, right) => left.length - right.length)
-    if (rarest !== undefined) return yield* rarest
+      .toSorted((left, right) => spread(left) - spread(right))
     const [run = ""] = plain.split(/[*?[\\/]/).toSorted((left, right) => right.length - left.length)
-    for (const [name, holders] of byName()) if (name.includes(run)) yield* holders
+    const holders = (groups: Map<string, Array<string>>) =>
+      rarest === undefined
+        ? [...groups.keys()].filter((name) => name.includes(run)).flatMap((name) => groups.get(name) ?? [])
+        : (groups.get(rarest) ?? [])
+    for (const folder of holders(foldersWith)) yield* filesIn.get(folder) ?? []
+    yield* holders(filesNamed())
   }
 
-  const search = (glob: string): boolean => {
-    const matches = globMatcher([glob])
-    for (const pattern of patternsOf([glob])) for (const file of suspects(pattern)) if (matches(file)) return true
+  const answers = new Map<string, boolean>()
+  const search = (pattern: string): boolean => {
+    const matches = patternMatcher([pattern])
+    for (const file of suspects(pattern)) if (matches(file)) return true
     return false
   }
-  const answers = new Map<string, boolean>()
   return {
-    matches: (glob) => {
-      if (!answers.has(glob)) answers.set(glob, search(glob))
-      return answers.get(glob) === true
-    },
-    has: (path) =>
-      byName()
-        .get(posix.basename(path).toLowerCase())
-        ?.some((file) => file === path || (file.startsWith(path) && file[path.length] === "/")) === true,
+    matches: (glob) =>
+      patternsOf([glob]).some((pattern) => {
+        if (!answers.has(pattern)) answers.set(pattern, search(pattern))
+        return answers.get(pattern)
+      }),
+    has: (path) => folders.has(path) || filesIn.get(folderOf(path))?.includes(path) === true,
   }
 }

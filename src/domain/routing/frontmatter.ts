@@ -1,5 +1,5 @@
 import * as Predicate from "effect/Predicate"
-import { isMap, isScalar, parseDocument } from "yaml"
+import { CORE_SCHEMA, defineScalarTag, loadAll, type YAMLException } from "js-yaml"
 
 /** Why a header is not what it looks like. Claude Code reports none of these. */
 export type HeaderFault =
@@ -12,6 +12,8 @@ export type HeaderFault =
   | { readonly _tag: "Unreadable"; readonly line: number; readonly reason: string }
   /** Not YAML, but read all the same once values are quoted and tabs replaced. */
   | { readonly _tag: "Repaired"; readonly line: number }
+  /** An unquoted `!glob` in a list is a YAML tag, and vanishes. */
+  | { readonly _tag: "Tagged"; readonly line: number }
   | { readonly _tag: "Repeated"; readonly line: number; readonly key: string }
 
 export interface Document {
@@ -23,21 +25,19 @@ export interface Document {
   readonly bodyLine: number
 }
 
-export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length
+
+/** Claude Code drops a tag that it does not know, and an unquoted `!glob` is one. */
+const schema = CORE_SCHEMA.withTags(defineScalarTag("!", { matchByTagPrefix: true, resolve: (text) => text }))
 
 const readYaml = (source: string) => {
-  const document = parseDocument(source, { uniqueKeys: false, prettyErrors: false, logLevel: "silent" })
-  const [error] = document.errors
-  if (error) return { line: lineAt(source, error.pos[0]), reason: error.message }
   try {
-    const value: unknown = document.toJS()
-    const keys = (isMap(document.contents) ? document.contents.items : []).flatMap(({ key }) =>
-      isScalar(key) ? [{ key: String(key.value), line: lineAt(source, key.range?.[0] ?? 0) }] : [],
-    )
-    return { fields: Predicate.isRecord(value) ? value : {}, keys }
-  } catch {
-    // An unquoted glob reads as an alias, which fails only when it is resolved.
-    return { line: lineAt(source, Math.max(0, source.search(/(?<=[\s[,])\*/))), reason: "a bare * starts an alias" }
+    // With `json`, the last of two equal keys wins.
+    const [value] = loadAll(source, { schema, json: true, maxAliases: 10 })
+    return { fields: Predicate.isRecord(value) ? value : {} }
+  } catch (error) {
+    const { mark, reason = "it nests too deeply" } = error as Partial<YAMLException>
+    return { line: (mark?.line ?? 0) + 1, reason }
   }
 }
 
@@ -73,16 +73,19 @@ export const readDocument = (raw: string): Document => {
   if (end === -1) return headless({ _tag: "Unclosed", line: 1 })
 
   // The newline of the opening line stays, so that lines count as in the file.
-  const source = text.slice(opening.length - 1, end)
+  const source = text.slice(opening.length - 1, end).replace(/[^\P{Cc}\t\r\n]/gu, " ")
   const body = text.slice(end + 3).trimStart()
   const rest = { body, bodyLine: lineAt(text, text.length - body.length) }
   const faults: Array<HeaderFault> = source.endsWith("\n") ? [] : [{ _tag: "CutShort", line: lineAt(text, end) }]
   const strict = readYaml(source)
-  const { fields, keys } = strict.fields ? strict : readYaml(repair(source))
+  const { fields } = strict.fields ? strict : readYaml(repair(source))
   if (strict.fields === undefined)
     faults.push(fields ? { _tag: "Repaired", line: strict.line } : { _tag: "Unreadable", ...strict })
   const lines = new Map<string, number>()
-  for (const { key, line } of keys ?? []) {
+  for (const [index, text] of source.split("\n").entries()) {
+    const [key, line] = [/^["']?([\w-]+)["']?[ \t]*:/.exec(text)?.[1], index + 1]
+    if (fields !== undefined && /^\s*- +!\S*[*/.]\S*\s*$/.test(text)) faults.push({ _tag: "Tagged", line })
+    if (key === undefined || fields === undefined || !Object.hasOwn(fields, key)) continue
     if (lines.has(key)) faults.push({ _tag: "Repeated", key, line })
     lines.set(key, line)
   }

@@ -18,10 +18,8 @@ const splitAtCommas = (text: string): ReadonlyArray<string> => {
 }
 
 /** The globs of a `paths` value, which is a list or one comma-separated string. */
-export const writtenGlobs = (value: unknown): ReadonlyArray<string> => {
-  if (typeof value === "string") return splitAtCommas(value).filter(Boolean)
-  return Array.isArray(value) ? value.flatMap(writtenGlobs) : []
-}
+export const writtenGlobs = (value: unknown): ReadonlyArray<string> =>
+  [value].flat(4).flatMap((entry) => (typeof entry === "string" ? splitAtCommas(entry).filter(Boolean) : []))
 
 /** Not quite the shell's expansion: there are no ranges, and `{a}` is `a`. */
 const expandBraces = (glob: string): ReadonlyArray<string> => {
@@ -63,13 +61,13 @@ const compiles = (pattern: string): boolean => {
 }
 
 /** Tests a repository-relative path. Case is ignored, and a pattern that cannot be compiled matches nothing. */
-export const globMatcher = (globs: ReadonlyArray<string>): ((path: string) => boolean) => {
+export const patternMatcher = (patterns: ReadonlyArray<string>): ((path: string) => boolean) => {
   const rules = ignore().add(
-    patternsOf(globs)
-      .map(inOurDialect)
-      .filter((pattern) => !/[[\\]/.test(pattern) || compiles(pattern)),
+    patterns.map(inOurDialect).filter((pattern) => !/[[\\]/.test(pattern) || compiles(pattern)),
   )
   return (path) => ignore.isPathValid(path) && rules.ignores(path)
 }
+
+export const globMatcher = (globs: ReadonlyArray<string>) => patternMatcher(patternsOf(globs))
 
 export const escapeGlob = (path: string): string => path.replace(/[*?[\]\\]|^[!#]/g, "\\$&")

@@ -44,6 +44,13 @@ const headerRemark = (item: Item, fault: HeaderFault): Remark => {
         message: "this line is not valid YAML; Claude Code repairs it, but stricter loaders skip the file",
         fix: `${quoteGlobs} Indent with spaces.`,
       }
+    case "Tagged":
+      return {
+        code: "exclusion-ignored",
+        line,
+        message: "an unquoted ! starts a YAML tag, so this exclusion is lost",
+        fix: "Quote the glob.",
+      }
     case "Repeated":
       return {
         code: "duplicate-key",

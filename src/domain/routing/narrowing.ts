@@ -1,8 +1,6 @@
 import { isWithin } from "../files/Bundle.js"
+import { foldersAbove } from "./FileIndex.js"
 import { escapeGlob } from "./glob.js"
-
-const foldersAbove = (file: string): ReadonlyArray<string> =>
-  [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index))
 
 /**
  * The folder in which every relevant task works and the fewest others do, if that spares any.
