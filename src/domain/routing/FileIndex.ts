@@ -27,14 +27,13 @@ export const indexFiles = (files: ReadonlyArray<string>): FileIndex => {
   const filesNamed = () => (byName ??= groupBy(files, (file) => [file.slice(file.lastIndexOf("/") + 1).toLowerCase()]))
 
   /** The files whose path holds the pattern's rarest plain name or, when it has none, its longest plain text. */
-  function* suspects(pattern: string): Generator<string> {
-    const plain = pattern.toLowerCase().replace(/\\.|\[.*\]/gs, "*")
+  function* suspects(plain: string, runs: ReadonlyArray<string>): Generator<string> {
     const spread = (name: string) => foldersWith.get(name)?.length ?? 0
     const [rarest] = plain
       .split("/")
       .filter((name) => /^[^*?[\\]+$/.test(name))
       .toSorted((left, right) => spread(left) - spread(right))
-    const [run = ""] = plain.split(/[*?[\\/]/).toSorted((left, right) => right.length - left.length)
+    const [run = ""] = runs.toSorted((left, right) => right.length - left.length)
     const holders = (groups: Map<string, Array<string>>) =>
       rarest === undefined
         ? [...groups.keys()].filter((name) => name.includes(run)).flatMap((name) => groups.get(name) ?? [])
@@ -46,7 +45,12 @@ export const indexFiles = (files: ReadonlyArray<string>): FileIndex => {
   const answers = new Map<string, boolean>()
   const search = (pattern: string): boolean => {
     const matches = patternMatcher([pattern])
-    for (const file of suspects(pattern)) if (matches(file)) return true
+    const plain = pattern.toLowerCase().replace(/\\.|\[.*\]/gs, "*")
+    const runs = plain.split(/[*?[\\/]/).filter(Boolean)
+    for (const file of suspects(plain, runs)) {
+      const lower = file.toLowerCase()
+      if (runs.every((run) => lower.includes(run)) && matches(file)) return true
+    }
     return false
   }
   return {

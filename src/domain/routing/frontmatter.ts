@@ -28,7 +28,9 @@ export interface Document {
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length
 
 /** Claude Code drops a tag that it does not know, and an unquoted `!glob` is one. */
-const schema = CORE_SCHEMA.withTags(defineScalarTag("!", { matchByTagPrefix: true, resolve: (text) => text }))
+const schema = CORE_SCHEMA.withTags(
+  defineScalarTag("!", { matchByTagPrefix: true, resolve: (text) => text, identify: () => false }),
+)
 
 const readYaml = (source: string) => {
   try {

@@ -1,3 +1,4 @@
+import * as RegExps from "effect/RegExp"
 import { isWithin } from "../files/Bundle.js"
 import type { FileIndex } from "./FileIndex.js"
 import { escapeGlob, globMatcher } from "./glob.js"
@@ -33,14 +34,14 @@ export interface Repair {
 const followOnce = (glob: string, moves: ReadonlyArray<Move>): Repair | undefined => {
   const [, stem, tail] = /^(?:\/|\*\*\/)?([^*?[{\\]+)($|\/.*)/.exec(glob.replace(/\/$/, "/**")) ?? []
   if (stem === undefined) return undefined
-  const folders = `/${stem.toLowerCase()}/`
+  const folders = new RegExp(`(?<![^/])${RegExps.escape(stem)}(?![^/])`, "i")
   const matches = globMatcher([glob])
   const votes = new Map<string, { readonly commit: string | null; files: number }>()
   for (const { commit, from, to } of moves) {
-    const start = `/${from.toLowerCase()}/`.indexOf(folders)
-    if (to === null || start === -1 || !matches(from)) continue
+    const start = from.search(folders)
+    if (to === null || start === -1) continue
     const rest = from.slice(start + stem.length)
-    if (!to.endsWith(rest) || to === rest) continue
+    if (!to.endsWith(rest) || to === rest || !matches(from)) continue
     const repaired = escapeGlob(to.slice(0, to.length - rest.length)) + tail
     const vote = votes.get(repaired) ?? { commit, files: 0 }
     vote.files += 1
