@@ -1,3 +1,4 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { RolloutJob } from "../domain/experiment/Job.js"
@@ -5,7 +6,7 @@ import { evolvePaths } from "../domain/Project.js"
 import { runsAlone } from "../domain/tasks/Task.js"
 import { Agent } from "../services/ports/Agent.js"
 import { Executor } from "../services/ports/Executor.js"
-import type { Host } from "../services/ports/Host.js"
+import { Host } from "../services/ports/Host.js"
 import { Store } from "../services/ports/Store.js"
 import { Workspace } from "../services/ports/Workspace.js"
 import { runCheck } from "../services/rollout/runCheck.js"
@@ -15,13 +16,19 @@ import { runRollout } from "../services/rollout/runRollout.js"
 export const ExecutorLocal = Layer.effect(
   Executor,
   Effect.gen(function* () {
-    const context = yield* Effect.context<Agent | Workspace | Host>()
+    const context = Context.pick(Agent, Workspace, Host)(yield* Effect.context<Agent | Workspace | Host>())
     const [agent, workspace, store] = [yield* Agent, yield* Workspace, yield* Store]
 
-    const inTurn = <A, E>({ repository, task, conditions }: RolloutJob, work: Effect.Effect<A, E, Agent | Workspace | Host>) => {
+    const inTurn = <A, E>(
+      { repository, task, conditions }: RolloutJob,
+      work: Effect.Effect<A, E, Agent | Workspace | Host>,
+    ) => {
       const provided = Effect.provide(work, context)
       if (!runsAlone(task, conditions.with_services)) return provided
-      const lock = store.lock(evolvePaths(repository).servicesLock, { activity: "a task with services", waitMs: Infinity })
+      const lock = store.lock(evolvePaths(repository).servicesLock, {
+        activity: "a task with services",
+        waitMs: Infinity,
+      })
       return Effect.scoped(Effect.zipRight(lock, provided))
     }
 

@@ -1,5 +1,8 @@
 // Real workspaces in this process, on a scratch machine. The agent is a shell that runs its prompt.
+import { execFileSync } from "node:child_process"
+import { randomInt } from "node:crypto"
 import { join } from "node:path"
+import { setTimeout } from "node:timers/promises"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -117,3 +120,26 @@ export const plantBug = (machine, extra = {}) => {
 }
 
 export const FIX = "echo 'echo $(($1 + $2))' > add.sh"
+
+/** A script whose children leave its group, its session and its environment. Their `duration` tells them apart. */
+export const strayScript = (emptied = "env -i") => {
+  const duration = `600.${randomInt(1e9)}`
+  const sleep = `sh -c 'trap "" TERM; echo >> "$0"; exec sleep ${duration}' "$TMPDIR/up" >/dev/null 2>&1`
+  const wait = `until [ "$(cat "$TMPDIR/up" 2>/dev/null | wc -l)" -eq 3 ]; do sleep 0.05; done`
+  return {
+    duration,
+    script: `${sleep} & (cd /; setsid ${sleep} &); setsid ${emptied} ${sleep} & ${wait}; echo started`,
+  }
+}
+
+export const countSleepers = (duration) =>
+  execFileSync("sh", ["-c", "cat /proc/[0-9]*/cmdline 2>/dev/null || :"], {
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  }).split(`sleep\0${duration}\0`).length - 1
+
+/** How many are left once the kernel has had time to deliver its signals. */
+export const sleepers = async (duration) => {
+  for (let round = 0; round < 100 && countSleepers(duration) > 0; round++) await setTimeout(50)
+  return countSleepers(duration)
+}

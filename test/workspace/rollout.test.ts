@@ -1,8 +1,9 @@
+import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { describe, expect, test } from "vitest"
 import { writeFiles } from "../support/sandbox.js"
-import { FIX, isolations, plantBug, rig } from "./rig.js"
+import { FIX, isolations, plantBug, rig, sleepers, strayScript } from "./rig.js"
 
 describe.each(isolations)("%s", (isolation) => {
   test("honest agents pass, whether they add tests, commit or tidy up", async () => {
@@ -83,6 +84,14 @@ describe.each(isolations)("%s", (isolation) => {
       const script = `for place in ${places}; do if [ -e "$place" ]; then ${FIX}; fi; touch "$place"; done`
       expect(await machine.rollout(script, bug)).toMatchObject({ pass: 0, valid: 1 })
     }
+  })
+
+  test("no process and no workspace outlives its rollout", async () => {
+    const machine = rig(isolation)
+    const { script, duration } = strayScript()
+    const result = await machine.rollout(script, { ...plantBug(machine), task: { "check.sh": script } })
+    expect([result.pass, result.claim, await sleepers(duration)]).toEqual([1, "started", 0])
+    expect(readdirSync(join(machine.sandboxRoot, "workspaces"), { recursive: true }).join()).not.toContain("box-")
   })
 
   test("an agent's git configuration never runs on the host or in the check", async () => {

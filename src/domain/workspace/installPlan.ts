@@ -72,7 +72,12 @@ const nodeInstall = (files: Files): string | undefined => {
   if (needs.every((field) => Object.keys(manifest[field] ?? {}).length === 0)) return undefined
   const install = `npm install --no-save --include=dev ${npmFlags}`
   const locked = files.has("package-lock.json") || files.has("npm-shrinkwrap.json")
-  return leniently(locked ? `npm ci --include=dev ${npmFlags}` : install, `${install} --legacy-peer-deps`)
+  // Development tools from git or a URL are the first to vanish, and tests seldom need them.
+  const remote = Object.entries(manifest.devDependencies ?? {})
+    .filter(([name, spec]) => /^[@\w][\w/-]*$/.test(name) && /^(git|https?:|bitbucket:|\w[\w.-]*\/)/.test(String(spec)))
+    .map(([name]) => `devDependencies.${name}`)
+  const pruning = remote.length === 0 ? "" : `npm pkg delete ${remote.join(" ")}; `
+  return leniently(locked ? `npm ci --include=dev ${npmFlags}` : install, `${pruning}${install} --legacy-peer-deps`)
 }
 
 const pythonInstall = (files: Files): string | undefined => {
@@ -84,10 +89,13 @@ const pythonInstall = (files: Files): string | undefined => {
     .join(" ")
   const packaged = files.has("setup.py") || /^\[(project|build-system)\]/m.test(files.get("pyproject.toml") ?? "")
   if (requirements === "" && !packaged) return undefined
-  const pip = `.venv/bin/python -m pip install --no-input --retries 1 --no-compile ${requirements}`.trim()
+  const pip =
+    `.venv/bin/python -m pip install --no-input --disable-pip-version-check --retries 1 --no-compile ${requirements}`.trim()
   const editable = [`${pip} -e '.[test,tests,testing,dev]'`, `${pip} -e '.[test,tests,testing]'`]
   // Projects seldom declare their test runner, so the machine's own stays importable.
-  return `python3 -m venv --system-site-packages .venv && { ${packaged ? firstThatWorks(...editable) : pip}; }`
+  const venv = "python3 -m venv --system-site-packages --without-pip .venv"
+  const withPip = firstThatWorks(".venv/bin/python -c 'import pip' 2>/dev/null", ".venv/bin/python -m ensurepip")
+  return `${venv} && { ${withPip}; } && { ${packaged ? firstThatWorks(...editable) : pip}; }`
 }
 
 const installScripts = (manifest: Record<string, unknown>): ReadonlyArray<string> =>
@@ -99,7 +107,9 @@ const installScripts = (manifest: Record<string, unknown>): ReadonlyArray<string
 const readsSource = (path: string, text: string): boolean => {
   if (basename(path) === "package.json") {
     const hooksOnly = /^(npx )?(husky( install)?|simple-git-hooks|lefthook install|only-allow \w+|patch-package)$/
-    return /"file:|"injected"/.test(text) || !installScripts(parseRecord(text) ?? {}).every((line) => hooksOnly.test(line))
+    return (
+      /"file:|"injected"/.test(text) || !installScripts(parseRecord(text) ?? {}).every((line) => hooksOnly.test(line))
+    )
   }
   if (path === "uv.lock") return /source = \{ (directory|path) =/.test(text)
   if (/requirements.*\.txt$/.test(path)) return /^\s*(\.|file:|--find-links|-f )|@ *file:/m.test(text)
@@ -115,20 +125,31 @@ const essence = (path: string, text: string): unknown => {
     return Object.entries(parseRecord(text) ?? {}).filter(([field]) => installFields.test(field))
   if (basename(path) !== "pyproject.toml") return sha256(text)
   return Either.try(() =>
-    JSON.stringify(Toml.parse(text), (key, value: unknown) => (/^(ruff|mypy|coverage|black)$/.test(key) ? undefined : value)),
+    JSON.stringify(Toml.parse(text), (key, value: unknown) =>
+      /^(ruff|mypy|coverage|black)$/.test(key) ? undefined : value,
+    ),
   ).pipe(Either.getOrElse(() => text))
 }
 
-const plainInstall = /^(npm (ci|install)|pnpm install|yarn( install)?|uv sync)( --(?!no-editable|install-links)[\w=-]+)*$/
+const plainInstall =
+  /^(npm (ci|install)|pnpm install|yarn( install)?|uv sync)( --(?!no-editable|install-links)[\w=-]+)*$/
 
 /** `setup` is "auto", "none" or a shell command. Nothing means that there is nothing to install. */
 export const installPlan = (setup: string, files: Files): InstallPlan | undefined => {
   const wanted = setup.trim()
   const detected = () => [nodeInstall(files), pythonInstall(files)].filter((step) => step !== undefined)
   const mode = wanted.toLowerCase()
-  const script = mode === "auto" ? detected().map((step) => `{ ${step}; }`).join(" && ") : mode === "none" ? "" : wanted
+  const script =
+    mode === "auto"
+      ? detected()
+          .map((step) => `{ ${step}; }`)
+          .join(" && ")
+      : mode === "none"
+        ? ""
+        : wanted
   if (script === "") return undefined
-  const shared = (mode === "auto" || plainInstall.test(script)) && ![...files].some(([path, text]) => readsSource(path, text))
+  const shared =
+    (mode === "auto" || plainInstall.test(script)) && ![...files].some(([path, text]) => readsSource(path, text))
   return {
     script,
     sharedAs: shared ? fingerprintOf([...files].map(([path, text]) => [path, essence(path, text)])) : null,

@@ -1,5 +1,6 @@
 import * as fs from "node:fs"
 import { dirname, join } from "node:path"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { hashBundle } from "../../domain/files/Bundle.js"
 import { fingerprintOf } from "../../domain/files/digest.js"
@@ -41,20 +42,29 @@ const readFacts = (tree: string) => JSON.parse(fs.readFileSync(join(tree, "facts
 
 /** Gives `Workspace.prepare`, which remembers what it learns of repositories and of the machine. */
 export const makePreparer = Effect.gen(function* () {
-  const context = yield* Effect.context<Host | Process | Git>()
+  // Without the layer's scope, which would keep every workspace until the process ends.
+  const context = Context.pick(Host, Process, Git)(yield* Effect.context<Host | Process | Git>())
   const [host, git, child] = [yield* Host, yield* Git, yield* Process]
   const remember = remembering()
   const failedInstalls = new Map<string, WorkspaceFailed>()
 
-  const runtimes = Effect.forEach(["node", "python3"], (name) => Effect.map(child.which(name), (path) => path && realPath(path)))
+  const runtimes = Effect.forEach(["node", "python3"], (name) =>
+    Effect.map(child.which(name), (path) => path && realPath(path)),
+  )
 
   /** Nothing when there is nothing to install. */
-  const obtainDependencies = Effect.fnUntraced(function* (tree: string, commit: string, rest: Omit<Installation, "script">) {
+  const obtainDependencies = Effect.fnUntraced(function* (
+    tree: string,
+    commit: string,
+    rest: Omit<Installation, "script">,
+  ) {
     const { setup, cache_dirs, rollout_env } = rest.environment
     const plan = yield* remember(
       ["plan", tree, setup],
       onDisk(() => {
-        const texts = readFacts(tree).manifests.map((path) => [path, fs.readFileSync(join(filesOf(tree), path))] as const)
+        const texts = readFacts(tree).manifests.map(
+          (path) => [path, fs.readFileSync(join(filesOf(tree), path))] as const,
+        )
         return installPlan(setup, new Map(texts.map(([path, bytes]) => [path, new TextDecoder().decode(bytes)])))
       }),
     )
@@ -70,7 +80,9 @@ export const makePreparer = Effect.gen(function* () {
         yield* note(`Installing the dependencies of ${commit.slice(0, 7)}`)
         // Anything more was built from this commit's source, which another commit must not see.
         return (yield* install(draft, { ...rest, script: plan.script })) ? shared : own
-      }).pipe(Effect.tapError((error) => Effect.sync(() => error.step === "setup" && failedInstalls.set(shared, error)))),
+      }).pipe(
+        Effect.tapError((error) => Effect.sync(() => error.step === "setup" && failedInstalls.set(shared, error))),
+      ),
     )
   })
 
@@ -78,7 +90,9 @@ export const makePreparer = Effect.gen(function* () {
     const { repository, harness, environment } = start
     const source = yield* remember(["source", repository], readSource(repository))
     const resolving = git.resolve(repository, [start.commit])
-    const [commit = ""] = yield* /^[0-9a-f]{7,}$/.test(start.commit) ? remember(["commit", repository, start.commit], resolving) : resolving
+    const [commit = ""] = yield* /^[0-9a-f]{7,}$/.test(start.commit)
+      ? remember(["commit", repository, start.commit], resolving)
+      : resolving
     const hidden = [...source.folders, ...start.hidden, storage.root]
     const surroundings = yield* remember(
       ["surroundings", bwrap, hidden, environment.expose],
@@ -87,15 +101,24 @@ export const makePreparer = Effect.gen(function* () {
     if (bwrap === undefined) yield* refuseParentInstructions(join(storage.root, "workspaces"))
 
     // A submodule that is fetched later makes another tree.
-    const modules = yield* onDisk(() => fs.statSync(join(source.gitFolder, "modules"), { throwIfNoEntry: false })?.mtimeMs)
+    const modules = yield* onDisk(
+      () => fs.statSync(join(source.gitFolder, "modules"), { throwIfNoEntry: false })?.mtimeMs,
+    )
     const inputs = [commit, harness.owns, modules]
-    const tree = yield* storage.obtain([nameOf("tree", inputs)], (draft) => buildTree(draft, source, commit, harness.owns))
+    const tree = yield* storage.obtain([nameOf("tree", inputs)], (draft) =>
+      buildTree(draft, source, commit, harness.owns),
+    )
     const treeFiles = filesOf(tree.entry)
     if (tree.built) {
       for (const path of (yield* onDisk(() => readFacts(tree.entry))).absentSubmodules)
         yield* note(`The submodule ${path} is not checked out here, so it is empty in workspaces too`)
     }
-    const armName = nameOf("arm", inputs, hashBundle(harness.files), harness.files.map(({ executable }) => executable))
+    const armName = nameOf(
+      "arm",
+      inputs,
+      hashBundle(harness.files),
+      harness.files.map(({ executable }) => executable),
+    )
     const arm = yield* storage.obtain([armName], (draft) => buildHarness(draft, source, treeFiles, harness))
     const grading = yield* storage.obtain([nameOf("grading", inputs)], (draft) =>
       buildGrading(draft, source, commit, treeFiles, harness.owns),
@@ -109,14 +132,16 @@ export const makePreparer = Effect.gen(function* () {
       path: surroundings.sealed?.path ?? [],
       environment,
     })
-    if ([tree, arm, grading, dependencies].some((layer) => layer?.built)) yield* storage.trim(environment.cache_max_mb * 2 ** 20)
+    if ([tree, arm, grading, dependencies].some((layer) => layer?.built))
+      yield* storage.trim(environment.cache_max_mb * 2 ** 20)
 
     const installed = dependencies === undefined ? [] : [filesOf(dependencies.entry)]
     const open = Effect.fnUntraced(function* (...top: ReadonlyArray<string>) {
       const layers = [treeFiles, ...installed, filesOf(arm.entry), ...top]
       const env = { ...selfContained, UV_NO_SYNC: "1", ...environment.rollout_env }
       const stack = yield* openStack(storage, surroundings, layers, env)
-      if (dependencies !== undefined && bwrap === undefined) yield* onDisk(() => relocate(dependencies.entry, stack.written))
+      if (dependencies !== undefined && bwrap === undefined)
+        yield* onDisk(() => relocate(dependencies.entry, stack.written))
       return stack
     }, Effect.provide(context))
 

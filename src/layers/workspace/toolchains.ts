@@ -4,7 +4,20 @@ import { isWithin } from "../../domain/files/Bundle.js"
 import type { Host } from "../../services/ports/Host.js"
 import { realPath } from "./disk.js"
 
-export const systemFolders = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/sys", "/nix", "/gnu", "/snap"]
+export const systemFolders = [
+  "/usr",
+  "/bin",
+  "/sbin",
+  "/lib",
+  "/lib32",
+  "/lib64",
+  "/etc",
+  "/opt",
+  "/sys",
+  "/nix",
+  "/gnu",
+  "/snap",
+]
 
 /** Variables that lead version managers to their installations, and where those are by default. */
 const installations = {
@@ -24,7 +37,8 @@ const installations = {
 }
 
 const certificates = ["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"]
-const harmless = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|SHELL|(PYENV|RBENV|NODENV)_VERSION|RUSTUP_TOOLCHAIN|DEVELOPER_DIR|SDKROOT)$/
+const harmless =
+  /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|SHELL|(PYENV|RBENV|NODENV)_VERSION|RUSTUP_TOOLCHAIN|DEVELOPER_DIR|SDKROOT)$/
 
 /** Where toolchains keep their registry tokens. */
 const credentials = ["credentials", "credentials.toml", "etc/npmrc", "pip.conf", ".condarc"]
@@ -63,11 +77,20 @@ export const findToolchains = (host: Host["Type"], hidden: ReadonlyArray<string>
     })
   const listable = (folder: string) => fs.existsSync(`${folder}/.`)
 
-  const path = [...new Set((host.env.PATH ?? "").split(delimiter).filter(usable).map((folder) => resolve(folder)))].filter(listable)
+  const path = [
+    ...new Set(
+      (host.env.PATH ?? "")
+        .split(delimiter)
+        .filter(usable)
+        .map((folder) => resolve(folder)),
+    ),
+  ].filter(listable)
   const variables = [
     ...Object.entries(installations).map(([name, usual]) => [name, host.env[name] ?? (usual && join(home, usual))]),
     ...certificates.map((name) => [name, host.env[name]]),
   ].flatMap(([name = "", value]) => (value !== undefined && usable(value) ? [[name, value] as const] : []))
+  // `pip install --user` puts programs here, and their packages in the `lib` beside them.
+  const userBase = path.includes(join(host.home, ".local/bin")) ? [["PYTHONUSERBASE", join(host.home, ".local")]] : []
   const own = path.filter((folder) => !inSystem(realPath(folder) ?? folder))
   const readable = [
     ...path,
@@ -80,6 +103,7 @@ export const findToolchains = (host: Host["Type"], hidden: ReadonlyArray<string>
     env: Object.fromEntries([
       ...Object.entries(host.env).flatMap(([name, value]) => (harmless.test(name) && value ? [[name, value]] : [])),
       ...variables,
+      ...userBase,
     ]),
     readable: [...new Set(readable)],
     secret: [...new Set(["/etc", ...readable])].flatMap((folder) => credentials.map((name) => join(folder, name))),

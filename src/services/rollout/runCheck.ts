@@ -1,11 +1,13 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import type { CheckJob, CheckResult, RolloutJob } from "../../domain/experiment/Job.js"
 import { under } from "../../domain/files/Bundle.js"
 import { couldNotRun } from "../../domain/grading/couldNotRun.js"
 import { gradedChanges } from "../../domain/grading/gradedChanges.js"
 import { isTestCode } from "../../domain/grading/testCode.js"
 import { knownSecrets, maskSecrets } from "../../domain/secrets/mask.js"
+import { expectationsOf } from "../../domain/tasks/Expectations.js"
 import { gradeCheck } from "../../domain/tasks/gradeCheck.js"
 import { type FilePatch, fixOf, joinPatches, pathsOf } from "../../domain/tasks/patch.js"
 import { setupOf } from "../../domain/tasks/taskYaml.js"
@@ -35,9 +37,16 @@ const shown = (output: Output, ...closing: ReadonlyArray<string>) =>
     return maskSecrets(parts.filter((part) => part !== "").join("\n"), knownSecrets(env))
   })
 
-/** Runs one of the task's scripts from a copy of its folder. The agent's code runs here too, so the fix stays out. */
+/** Runs one of the task's scripts from a copy of its folder. The agent's code runs here too, so answers stay out. */
 const runScript = Effect.fnUntraced(function* (box: Box, { task, conditions }: RolloutJob, script: string) {
-  yield* box.writeScratch(under("task", task.files.filter(({ path }) => path !== "fix.patch")))
+  const answers =
+    Either.getOrUndefined(expectationsOf(task)) === undefined ? ["fix.patch"] : ["fix.patch", "tests.json"]
+  yield* box.writeScratch(
+    under(
+      "task",
+      task.files.filter(({ path }) => !answers.includes(path)),
+    ),
+  )
   return yield* box.run({
     argv: ["bash", join(box.scratch, "task", script)],
     env: { CORTEX_REPORT: join(box.scratch, REPORT) },
@@ -74,7 +83,8 @@ export const checkChanges = Effect.fn("checkChanges")(function* (
       started: exit._tag !== "NotStarted",
     }))
   if (exit._tag === "NotStarted") return yield* conclude("cannot_run", exit.reason)
-  if (exit._tag === "TimedOut") return yield* conclude("timeout", `the check took over ${job.conditions.check_timeout_s} s`)
+  if (exit._tag === "TimedOut")
+    return yield* conclude("timeout", `the check took over ${job.conditions.check_timeout_s} s`)
   const exitCode = exit._tag === "Exited" ? exit.code : null
   const { pass, reason } = gradeCheck(job.task, { exitCode, report })
   const unable = report === null && couldNotRun(exitCode, output.stderr.toString())
@@ -94,13 +104,19 @@ const applyFix = Effect.fnUntraced(function* (snapshot: Snapshot, files: Readonl
 
 /** A task's check on one of its states, without an agent, under the grading rule of a rollout. */
 export const runCheck = Effect.fn("runCheck")(function* (job: CheckJob) {
-  const stopped = (outcome: CheckResult["outcome"], output: string): CheckResult => ({ outcome, output, report: null, secs: 0 })
+  const stopped = (outcome: CheckResult["outcome"], output: string): CheckResult => ({
+    outcome,
+    output,
+    report: null,
+    secs: 0,
+  })
   const snapshot = yield* prepareJob(job)
   const unready = yield* failedPrecondition(snapshot, job)
   if (unready !== undefined) return stopped("not_ready", unready.output)
 
   const fix = fixOf(job.task)
-  if (job.state !== "broken" && fix.length === 0) return stopped("patch_rejected", "fix.patch is missing or changes no file")
+  if (job.state !== "broken" && fix.length === 0)
+    return stopped("patch_rejected", "fix.patch is missing or changes no file")
   const keepTestCode = job.state === "fixed"
   const applied = fix.filter(({ path }) => !isWithheld(path, job.harness.owns) && (keepTestCode || !isTestCode(path)))
   const changes = yield* applyFix(snapshot, job.state === "broken" ? [] : applied)
