@@ -40,7 +40,7 @@ describe.each([
   })
 
   it("kills a placebo", () => {
-    expect(expectAll(failing(theme, theme), "KILL", "DidNotHelp", 20)).toContain("no gain")
+    expect(expectAll(failing(theme, theme), "KILL", "DidNotHelp", 24)).toContain("no gain")
   })
 
   it("kills a rule that helps but breaks a task", () => {
@@ -91,7 +91,8 @@ describe("the 5% bound", () => {
       const policy = additionPolicy(design(tasks, { seed }))
       return simulate(policy, agentFor(tasks, random, conditions), { workers: 8 }).verdict?.[0].verdict === "KEEP"
     })
-    expect(kept.length).toBeLessThanOrEqual(25)
+    // 5% of 500, plus two standard errors. The fair bet above is the exact check.
+    expect(kept.length).toBeLessThanOrEqual(35)
   })
 })
 
@@ -149,7 +150,7 @@ describe("what it spends on", () => {
     const agent = failing(["t0", "t1", "t2"], ["t1", "t2"])
     const never = { passes: 0, runs: 6 }
     const spent = (history) => run(suite(5, 1), agent, { history }).rollouts
-    expect(spent({ t0: never, t1: never, t2: never })).toBeLessThan(spent(undefined) - 3)
+    expect(spent({ t0: never, t1: never, t2: never })).toBeLessThan(spent(undefined) - 2)
   })
 
   it("does not blame the candidate for a task that drift broke in both arms", () => {

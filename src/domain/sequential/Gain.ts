@@ -8,7 +8,7 @@
  */
 import { noBets, withScore, type Bets } from "../stats/Bets.js"
 import { noRuns, withRun, type Counts, type TaskCounts } from "../stats/Counts.js"
-import { best, clamp, logSum, sum } from "../stats/numbers.js"
+import { best, clamp, logSum, preferring, sum } from "../stats/numbers.js"
 import type { Request } from "../experiment/Policy.js"
 import { BASE, countPending, didLoad, type Observation } from "./Observation.js"
 import * as Rates from "./rates.js"
@@ -70,7 +70,7 @@ export interface Gain {
   readonly bets: Bets
   /** The odds that the candidate helps on some task, from even odds at the start. */
   readonly odds: number
-  /** The log weight of each scenario, if it helps. */
+  /** The chance of each scenario, if it helps. */
   readonly posterior: ReadonlyArray<number>
 }
 
@@ -141,7 +141,7 @@ const outlook = ({ posterior }: Gain, { explanations }: GainTask): Rates.Fit => 
 })
 
 /** The share of the growth-optimal stake. Less than all of it, since the outlook is often too rosy. */
-const CAUTION = 0.75
+const CAUTION = 0.8
 const LARGEST_STAKE = 0.95
 /** Haste never takes wealth below this, so a larger budget can still find a small gain. */
 const RESERVE = 0.15
@@ -189,23 +189,35 @@ const runsIn = (gain: Gain, arm: keyof TaskCounts): number => sum(gain.tasks, (t
 export const isProven = (gain: Gain): boolean =>
   gain.wealth >= gain.threshold && gain.odds > 1 && gain.tasks.some(({ candidate }) => candidate.passes > 0)
 
-const HOPELESS_ODDS = 0.1
+const HOPELESS_ODDS = 0.11
+/** No gain is ruled out before this many of its tasks, or all of them, have been tried. */
+const FEWEST_TRIED = 8
 
-export const isFutile = (gain: Gain): boolean =>
-  (gain.odds < HOPELESS_ODDS || (gain.wealth <= RESERVE * 1.01 && gain.odds < 0.5)) &&
-  runsIn(gain, "base") >= 2 &&
-  runsIn(gain, "candidate") >= 2
+const looksHopeless = (gain: Gain): boolean =>
+  gain.odds < HOPELESS_ODDS || (gain.wealth <= RESERVE * 1.01 && gain.odds < 0.5)
+
+const isTried = ({ base, candidate }: GainTask): boolean => base.runs + candidate.runs > 0
+
+export const isFutile = (gain: Gain, usable: (task: string) => boolean): boolean =>
+  looksHopeless(gain) &&
+  Math.min(runsIn(gain, "base"), runsIn(gain, "candidate")) >= 2 &&
+  (gain.tasks.filter(isTried).length >= FEWEST_TRIED || gain.tasks.every((task) => isTried(task) || !usable(task.id)))
+
+/** A task's first rollout with the candidate also serves the guard. */
+const FIRST_LOOK = 1.5
 
 /** The task on which a rollout should add the most evidence. */
 export const mostTelling = (
   gain: Gain,
   pending: ReadonlyArray<Request>,
   usable: (task: string) => boolean,
-): string | undefined =>
-  best(
-    gain.tasks.filter(({ id }) => usable(id)),
-    (task) => Rates.information(outlook(gain, task)) / (1 + countPending(pending, task.id) / 2),
-  )?.id
+): string | undefined => {
+  const tasks = gain.tasks.filter(({ id }) => usable(id))
+  const worth = (task: GainTask) =>
+    (Rates.information(outlook(gain, task)) * (task.candidate.runs === 0 ? FIRST_LOOK : 1)) /
+    (1 + countPending(pending, task.id) / 2)
+  return best(looksHopeless(gain) ? preferring(tasks, (task) => !isTried(task)) : tasks, worth)?.id
+}
 
 /** Roughly how many more rollouts would prove the gain, if there is one. */
 export const rolloutsToProve = (gain: Gain): number => {

@@ -215,6 +215,32 @@ export const bestProbe = (
   )
 }
 
+/** While harm is likelier than this, nothing is cleared. */
+export const DOUBT = 0.3
+/** Past this, harm is nearly settled, and more than a few rollouts in flight would be wasted. */
+const NEARLY_SURE = 0.6
+const NEGLIGIBLE = 1e-5
+
+/** The next rollout that is worth `price`. Doubt is followed up at almost any price. */
+export const worthRunning = (
+  { harm, leads }: Pick<Assessment, "harm" | "leads">,
+  options: { readonly arm: string; readonly pending: ReadonlyArray<Request>; readonly price: number },
+): Request | undefined => {
+  const { arm, pending, price } = options
+  if (harm > NEARLY_SURE && pending.length >= 3) return undefined
+  const probe = bestProbe(leads, arm, pending)
+  const least = harm > DOUBT && pending.length === 0 ? NEGLIGIBLE : price
+  return probe && probe.worth >= least ? { task: probe.task, arm: probe.arm } : undefined
+}
+
+/** Roughly how many more rollouts the guard will ask for. */
+export const rolloutsLeft = ({ harm, leads }: Assessment, price: number): number =>
+  Math.ceil(1.5 * leads.filter(({ candidate }) => candidate >= price).length + 5 * harm)
+
+/** A task that always fails has nothing to lose. */
+export const needsChecking = ({ reachable, reached, history }: Watch): boolean =>
+  reached || (reachable && !(history !== undefined && history.runs >= 3 && history.passes === 0))
+
 export const isChecked = (task: Watch): boolean => task.candidate.runs + task.missed > 0
 
 /** How large a regression could have slipped through. Drops are in pass rate, from 0 to 1. */
@@ -246,7 +272,7 @@ const largestPlausible = (tasks: ReadonlyArray<Watch>): number => {
 }
 
 export const blindSpot = (guard: Guard): BlindSpot => {
-  const inReach = guard.tasks.filter((task) => task.reached || (task.reachable && task.missed === 0))
+  const inReach = guard.tasks.filter((task) => needsChecking(task) && (task.reached || task.missed === 0))
   const checked = inReach.filter(isChecked)
   const couldDrop = (task: Watch) =>
     Rates.fit(priorOf(task, Rates.MOSTLY_PASSING), Rates.unchanged, { base: task.base, candidate: noRuns }).base

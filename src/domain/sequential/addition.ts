@@ -2,7 +2,7 @@
 import type { Policy, Request } from "../experiment/Policy.js"
 import { failures, pooled } from "../stats/Counts.js"
 import { lot, shuffled } from "../stats/lot.js"
-import { best, clamp, sum } from "../stats/numbers.js"
+import { best, clamp, preferring } from "../stats/numbers.js"
 import * as Gain from "./Gain.js"
 import * as Guard from "./Guard.js"
 import { cellOf, emptyLedger, isAbandoned, isMostlyInvalid, record, totalOf, type Ledger } from "./Ledger.js"
@@ -69,27 +69,26 @@ export interface AdditionState {
 }
 
 const DEFAULT_HORIZON = 60
-const SUSPICION: Guard.Suspicion = { broken: 0.2, eroded: 0.08 }
-const CONVICTION = 0.92
-/** No KEEP while harm is likelier than this. */
-const DOUBT = 0.3
+const SUSPICION: Guard.Suspicion = { broken: 0.2, eroded: 0.07 }
+const CONVICTION = 0.9
 /** The chance of harm that a guard rollout must settle to be worth running, at the default horizon. */
 const PRICE = 0.0015
-/** Reachable tasks that must run with the candidate before a KEEP, however late it comes. */
+/** Every reachable task runs with the candidate before a KEEP; once the horizon is all but spent, this many do. */
 const FEWEST_CHECKED = 6
+const LAST_ROLLOUTS = 2
 const HOLDOUT_PAIRS = 4
 
 export const horizonOf = (design: AdditionDesign): number => design.horizon ?? DEFAULT_HORIZON
 
 export const alphaEach = (design: AdditionDesign): number => (design.alpha ?? 0.05) / design.candidates.length
 
-const preferring = <A>(items: ReadonlyArray<A>, test: (item: A) => boolean): ReadonlyArray<A> =>
-  items.some(test) ? items.filter(test) : items
-
 const startTrial = (design: AdditionDesign, candidate: Candidate): Trial => {
-  const tasks = shuffled(candidate.tasks, design.seed).map((task) => ({
-    ...task,
-    history: historyOf(design.history, task.id),
+  const tasks = shuffled(candidate.tasks, design.seed).map(({ id, theme, reachable, holdout }) => ({
+    id,
+    theme,
+    reachable,
+    holdout,
+    history: historyOf(design.history, id),
   }))
   const open = tasks.filter((task) => !task.holdout)
   const themed = open.some((task) => task.theme)
@@ -138,44 +137,54 @@ export const holdoutOwed = (ledger: Ledger, trial: Trial, pending: ReadonlyArray
     .sort((a, b) => a.round - b.round)
     .map(({ request }) => request)
 
-/** Rollouts grow dear just before the horizon, where one more may cost the verdict. */
-const priceOf = (design: AdditionDesign, spent: number): number => {
-  const progress = spent / horizonOf(design)
-  const price = PRICE * Math.min(1, DEFAULT_HORIZON / horizonOf(design)) ** 2
-  return progress > 1 ? price : price * (1 + 100 * progress ** 40)
-}
+/** Whether the horizon is all but spent, so that one more rollout may cost the verdict. Past it, the hurry is over. */
+const isLastMinute = (design: AdditionDesign, spent: number): boolean =>
+  spent >= horizonOf(design) - LAST_ROLLOUTS && spent <= horizonOf(design)
+
+const priceOf = (design: AdditionDesign, spent: number): number =>
+  isLastMinute(design, spent) ? Infinity : PRICE * Math.min(1, DEFAULT_HORIZON / horizonOf(design)) ** 2
 
 export const fewestChecked = (trial: Trial): number =>
-  Math.min(FEWEST_CHECKED, trial.guard.tasks.filter((task) => task.reachable).length)
+  Math.min(FEWEST_CHECKED, trial.guard.tasks.filter(Guard.needsChecking).length)
 
-/** The guard's next rollout, if one is worth its price. */
+/** A task on which the candidate's rollouts were all invalid. Only the base can tell whose fault that is. */
+const unrunnable = (ledger: Ledger, { tasks, arm }: Trial): ReadonlyArray<string> =>
+  tasks
+    .map(({ id }) => id)
+    .filter((id) => {
+      const { abandoned, runs } = cellOf(ledger, arm, id)
+      return abandoned && runs === 0 && !cellOf(ledger, BASE, id).abandoned
+    })
+
 const guardRequest = (state: AdditionState, trial: Trial, pending: ReadonlyArray<Request>): Request | undefined => {
+  const { design, ledger } = state
   const { arm, assessment } = trial
+  const spent = trial.spent + pending.length
   const leads = assessment.leads.filter(
-    ({ task }) => !isAbandoned(state.ledger, arm, task.id) && (trial.proven || !trial.sought.has(task.id)),
+    ({ task }) => !isAbandoned(ledger, arm, task.id) && (trial.proven || !trial.sought.has(task.id)),
   )
-  if (assessment.harm > 0.6 && pending.length >= 3) return undefined
-  const probe = Guard.bestProbe(leads, arm, pending)
-  const price = priceOf(state.design, trial.spent + pending.length)
-  const insists = assessment.harm > DOUBT && pending.length === 0
-  if (probe && probe.worth >= (insists ? PRICE / 100 : price)) return { task: probe.task, arm: probe.arm }
+  const probe = Guard.worthRunning({ ...assessment, leads }, { arm, pending, price: priceOf(design, spent) })
+  if (probe) return probe
+
+  const blame = unrunnable(ledger, trial).find(
+    (task) => cellOf(ledger, BASE, task).runs + countPending(pending, task, BASE) === 0,
+  )
+  if (blame !== undefined) return { task: blame, arm: BASE }
 
   const covered = (task: Guard.Watch) => Guard.isChecked(task) || countPending(pending, task.id, arm) > 0
-  if (trial.guard.tasks.filter((task) => task.reachable && covered(task)).length >= fewestChecked(trial)) return
-  const unchecked = best(
-    leads.filter(({ task }) => task.reachable && !covered(task)),
-    (lead) => lead.candidate,
-  )
-  return unchecked && { task: unchecked.task.id, arm }
+  const enough = trial.guard.tasks.filter((task) => Guard.needsChecking(task) && covered(task)).length >= FEWEST_CHECKED
+  if (enough && isLastMinute(design, spent)) return undefined
+  const unchecked = leads.filter(({ task }) => Guard.needsChecking(task) && !covered(task))
+  const lead = best(unchecked, ({ candidate }) => candidate)
+  return lead && { task: lead.task.id, arm }
 }
 
 const withoutGain = (ledger: Ledger, { arm, gain }: Trial): AdditionOutcome => {
-  const onTheme = (each: string) => pooled(gain.tasks.map(({ id }) => cellOf(ledger, each, id)))
-  if (failures(onTheme(BASE)) === 0 && failures(onTheme(arm)) === 0)
-    return { verdict: "RERUN", cause: "NothingCouldGain" }
-  const cells = gain.tasks.map(({ id }) => cellOf(ledger, arm, id))
-  const neverLoaded = sum(cells, (cell) => cell.unloaded) === sum(cells, (cell) => cell.runs)
-  return { verdict: "KILL", cause: neverLoaded ? "NeverLoaded" : "DidNotHelp" }
+  const cellsIn = (each: string) => gain.tasks.map(({ id }) => cellOf(ledger, each, id))
+  if (cellsIn(arm).every(({ runs, unloaded }) => unloaded === runs)) return { verdict: "KILL", cause: "NeverLoaded" }
+  return failures(pooled([...cellsIn(BASE), ...cellsIn(arm)])) === 0
+    ? { verdict: "RERUN", cause: "NothingCouldGain" }
+    : { verdict: "KILL", cause: "DidNotHelp" }
 }
 
 const decide = (state: AdditionState, trial: Trial): AdditionOutcome | undefined => {
@@ -185,13 +194,15 @@ const decide = (state: AdditionState, trial: Trial): AdditionOutcome | undefined
   if (assessment.harm >= CONVICTION && Guard.worstHit(assessment)) return { verdict: "KILL", cause: "Regressed" }
   if (isMostlyInvalid(ledger, arm)) return tooManyInvalid
   if (!trial.proven) {
-    if (trial.gain.tasks.every(({ id }) => isAbandoned(ledger, arm, id))) return tooManyInvalid
-    return Gain.isFutile(trial.gain) ? withoutGain(ledger, trial) : undefined
+    const usable = (task: string) => !isAbandoned(ledger, arm, task)
+    if (!trial.gain.tasks.some(({ id }) => usable(id))) return tooManyInvalid
+    return Gain.isFutile(trial.gain, usable) ? withoutGain(ledger, trial) : undefined
   }
   if (holdoutOwed(ledger, trial, []).length > 0 || guardRequest(state, trial, [])) return undefined
   // A candidate that makes a task unrunnable, or hides a doubt that way, has not been shown to break nothing.
-  const spoiled = trial.tasks.some(({ id }) => cellOf(ledger, arm, id).abandoned && cellOf(ledger, BASE, id).runs > 1)
-  const blocked = assessment.harm > DOUBT && totalOf(ledger, arm, "invalid") + totalOf(ledger, BASE, "invalid") > 0
+  const spoiled = unrunnable(ledger, trial).length > 0
+  const blocked =
+    assessment.harm > Guard.DOUBT && totalOf(ledger, arm, "invalid") + totalOf(ledger, BASE, "invalid") > 0
   return spoiled || blocked ? tooManyInvalid : { verdict: "KEEP", cause: "Helped" }
 }
 

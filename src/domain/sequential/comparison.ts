@@ -25,7 +25,7 @@ export interface ComparisonDesign {
 
 export type ComparisonVerdict =
   | { readonly verdict: "BETTER"; readonly cause: "Helped" }
-  | { readonly verdict: "WORSE"; readonly cause: "Regressed" }
+  | { readonly verdict: "WORSE"; readonly cause: "Regressed" | "BrokeTask" }
   | { readonly verdict: "CHEAPER"; readonly cause: "SameQualityCheaper" }
   | { readonly verdict: "NO_CLEAR_DIFFERENCE"; readonly cause: "WithinMargin" }
   | { readonly verdict: "RERUN"; readonly cause: "TooManyInvalid" }
@@ -43,8 +43,9 @@ export interface ComparisonState {
   readonly outcome: ComparisonVerdict | undefined
 }
 
-const SUSPICION: Guard.Suspicion = { broken: 0.1, eroded: 0.05 }
-const DOUBT = 0.3
+const SUSPICION: Guard.Suspicion = { broken: 0.2, eroded: 0.02 }
+const CONVICTION = 0.97
+const PRICE = 0.002
 /** A pair in which the base costs this many times as much scores a full 1. */
 const FULL_SAVING = 1.3
 /** A mean score below this, a saving of about 3%, is not worth reporting. */
@@ -62,6 +63,28 @@ const savingOf = ({ base, candidate }: Pair): number | undefined => {
 const usable = ({ guard, ledger, arm }: ComparisonState) =>
   guard.tasks.filter(({ id }) => !isAbandoned(ledger, arm, id))
 
+const isNoWorse = ({ quality, margin, alpha }: ComparisonState): boolean =>
+  Bets.evidenceAbove(quality, -margin) >= 1 / alpha
+
+/** From here on the bets stand still, and the guard looks for a single task that pays for the saving. */
+const isCheaperOnAverage = (state: ComparisonState): boolean =>
+  isNoWorse(state) && Bets.evidenceAbove(state.saving, SLIGHT) >= 1 / state.alpha
+
+const guardRequest = (state: ComparisonState, pending: ReadonlyArray<Request>): Request | undefined => {
+  const { ledger, arm } = state
+  const { harm, leads } = Guard.assess(state.guard)
+  const runnable = leads.filter(({ task }) => !isAbandoned(ledger, arm, task.id))
+  return Guard.worthRunning({ harm, leads: runnable }, { arm, pending, price: PRICE })
+}
+
+const decideOnSaving = (state: ComparisonState): ComparisonVerdict | undefined => {
+  const { harm } = Guard.assess(state.guard)
+  if (harm < CONVICTION && guardRequest(state, [])) return undefined
+  return harm > Guard.DOUBT
+    ? { verdict: "WORSE", cause: "BrokeTask" }
+    : { verdict: "CHEAPER", cause: "SameQualityCheaper" }
+}
+
 const decide = (state: ComparisonState): ComparisonVerdict | undefined => {
   const { quality, saving, margin, alpha } = state
   if (Bets.evidenceAbove(quality, 0) >= 2 / alpha) return { verdict: "BETTER", cause: "Helped" }
@@ -69,13 +92,9 @@ const decide = (state: ComparisonState): ComparisonVerdict | undefined => {
   if (isMostlyInvalid(state.ledger, state.arm) || usable(state).length <= state.guard.tasks.length / 2) {
     return { verdict: "RERUN", cause: "TooManyInvalid" }
   }
-  if (Bets.evidenceAbove(quality, -margin) < 1 / alpha) return undefined
-  const cheaper = Bets.evidenceAbove(saving, SLIGHT) >= 1 / alpha
-  const { harm } = Guard.assess(state.guard)
-  if (cheaper && harm < DOUBT) return { verdict: "CHEAPER", cause: "SameQualityCheaper" }
+  if (isCheaperOnAverage(state)) return decideOnSaving(state)
   const noSaving = saving.scores < quality.scores / 2 || Bets.evidenceBelow(saving, WORTH_CHASING) >= 1 / alpha
-  const settled = cheaper ? harm > 0.99 : noSaving
-  return settled && Bets.evidenceBelow(quality, margin) >= 1 / alpha
+  return noSaving && isNoWorse(state) && Bets.evidenceBelow(quality, margin) >= 1 / alpha
     ? { verdict: "NO_CLEAR_DIFFERENCE", cause: "WithinMargin" }
     : undefined
 }
@@ -90,17 +109,23 @@ const withPair = (state: ComparisonState, pair: Pair): ComparisonState => {
   }
 }
 
+const learn = (state: ComparisonState, row: Observation): ComparisonState => {
+  if (isCheaperOnAverage(state)) return row.valid ? { ...state, guard: Guard.withOutcome(state.guard, row) } : state
+  const { open, pair } = pairUp(state.open, row)
+  return { ...(pair ? withPair(state, pair) : state), open }
+}
+
 const observe = (before: ComparisonState, row: Observation): ComparisonState => {
   const ledger = record(before.ledger, row)
   if (before.outcome) return { ...before, ledger }
-  const { open, pair } = pairUp(before.open, row)
-  const state = { ...(pair ? withPair(before, pair) : before), ledger, open }
+  const state = { ...learn(before, row), ledger }
   return { ...state, outcome: decide(state) }
 }
 
 /** Tasks take turns, so the effect is the suite's mean. */
 const next = (state: ComparisonState, pending: ReadonlyArray<Request>): Request | undefined => {
   if (state.outcome) return undefined
+  if (isCheaperOnAverage(state)) return guardRequest(state, pending)
   const { ledger, arm } = state
   const owed = secondHalf(state.open, pending, arm)
   if (owed) return owed
@@ -135,12 +160,15 @@ const explain = (state: ComparisonState, summary: Omit<ComparisonSummary, "reaso
       return [`The change passes more often than chance allows: ${counts}.`]
     case "Regressed":
       return [`The change passes less often than chance allows: ${counts}.`]
+    case "BrokeTask":
+      return ["The change costs less, but not at the same quality."]
     case "SameQualityCheaper": {
       const change = summary.usage.costUsd?.change ?? summary.usage.tokens?.change ?? 0
       return [
         `The same quality for less: a loss of ${margin} is ruled out, and most rollouts cost less` +
           (change < 0 ? ` (${percent(-change)} on average).` : ", though a few dear ones raised the total."),
         `Passes were ${counts}.`,
+        Summary.describeBlindSpot(summary.blindSpot),
       ]
     }
     case "WithinMargin":
@@ -149,7 +177,9 @@ const explain = (state: ComparisonState, summary: Omit<ComparisonSummary, "reaso
       return [Summary.TOO_MANY_INVALID]
     case "Undecided":
       return [
-        `No clear difference so far: passes were ${counts}.`,
+        isCheaperOnAverage(state)
+          ? `It costs less and a mean loss of ${margin} is ruled out, but the check of single tasks is unfinished.`
+          : `No clear difference so far: passes were ${counts}.`,
         `About ${count(summary.furtherRollouts, "more rollout")} should settle it.`,
       ]
   }
@@ -170,6 +200,11 @@ const pairsToFinish = ({ quality, margin, alpha }: ComparisonState): number => {
     : Bets.scoresToGrow(quality, margin - mean, 1 / alpha / alike)
 }
 
+const furtherRollouts = (state: ComparisonState): number => {
+  if (state.outcome) return 0
+  return isCheaperOnAverage(state) ? Guard.rolloutsLeft(Guard.assess(state.guard), PRICE) : 2 * pairsToFinish(state)
+}
+
 export const summarizeComparison = (state: ComparisonState): ComparisonSummary => {
   const { design, ledger, arm } = state
   const tasks = design.tasks.map(({ id }) => ({ id, role: "theme" as const }))
@@ -179,7 +214,7 @@ export const summarizeComparison = (state: ComparisonState): ComparisonSummary =
     effect: Bets.intervalOf(state.quality, 1 - state.alpha),
     blindSpot: Guard.blindSpot(state.guard),
     evidence: { value: Bets.evidenceAbove(state.quality, 0), threshold: 2 / state.alpha },
-    furtherRollouts: state.outcome ? 0 : 2 * pairsToFinish(state),
+    furtherRollouts: furtherRollouts(state),
   }
   return { ...summary, reasons: [...explain(state, summary), ...warnOfBreak(state), ...Summary.caveats(summary)] }
 }

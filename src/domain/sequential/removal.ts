@@ -47,7 +47,6 @@ export interface RemovalState {
 /** An item that is already installed has probably earned its place somewhere. */
 const SUSPICION: Guard.Suspicion = { broken: 0.3, eroded: 0.1 }
 const CONVICTION = 0.95
-const DOUBT = 0.5
 const PRICE = 0.003
 const SILENT_ROLLOUTS = 6
 const MOST_TASKS_TO_TRY = 12
@@ -60,11 +59,11 @@ const isWithinMargin = (state: RemovalState): boolean => evidenceOf(state) >= st
 const usableLeads = ({ assessment, ledger, arm }: RemovalState): ReadonlyArray<Guard.Lead> =>
   assessment.leads.filter(({ task }) => !isAbandoned(ledger, arm, task.id) && (task.reached || task.missed < 2))
 
-const guardRequest = (state: RemovalState, pending: ReadonlyArray<Request>): Request | undefined => {
-  const probe = Guard.bestProbe(usableLeads(state), state.arm, pending)
-  const insists = state.assessment.harm > DOUBT && pending.length === 0
-  return probe && probe.worth >= (insists ? PRICE / 100 : PRICE) ? { task: probe.task, arm: probe.arm } : undefined
-}
+const guardRequest = (state: RemovalState, pending: ReadonlyArray<Request>): Request | undefined =>
+  Guard.worthRunning(
+    { harm: state.assessment.harm, leads: usableLeads(state) },
+    { arm: state.arm, pending, price: PRICE },
+  )
 
 const hasStayedSilent = ({ ledger, guard }: RemovalState): boolean => {
   const tried = guard.tasks.filter(({ id }) => cellOf(ledger, BASE, id).unloaded > 0).length
@@ -87,7 +86,7 @@ const decide = (state: RemovalState): RemovalVerdict | undefined => {
   }
   if (usableLeads(state).length === 0 || hasStayedSilent(state)) return { verdict: "UNMEASURED", cause: "NeverLoaded" }
   if (!isWithinMargin(state) || guardRequest(state, [])) return undefined
-  if (assessment.harm > DOUBT) return { verdict: "REJECT", cause: "Regressed" }
+  if (assessment.harm > Guard.DOUBT) return { verdict: "REJECT", cause: "Regressed" }
   if (totalOf(ledger, BASE, "loaded") > 0) return { verdict: "ACCEPT", cause: "NoLoss" }
   return { verdict: "UNMEASURED", cause: totalOf(ledger, BASE, "unloaded") > 0 ? "NeverLoaded" : "LoadingUnknown" }
 }
@@ -137,7 +136,7 @@ export const nextRemoval = (state: RemovalState, pending: ReadonlyArray<Request>
 export const removalPolicy = (design: RemovalDesign): Policy<RemovalState, Observation, RemovalVerdict> => {
   const tasks = shuffled(design.tasks, design.seed)
     .filter(({ reachable }) => reachable)
-    .map((task) => ({ ...task, history: Summary.historyOf(design.history, task.id) }))
+    .map(({ id }) => ({ id, reachable: true, history: Summary.historyOf(design.history, id) }))
   const guard = Guard.startGuard(tasks, SUSPICION)
   const start: RemovalState = {
     design,
@@ -192,16 +191,17 @@ const explain = (state: RemovalState, summary: Omit<RemovalSummary, "reasons">):
 export const summarizeRemoval = (state: RemovalState): RemovalSummary => {
   const { design, ledger, arm } = state
   const tasks = design.tasks.map(({ id }) => ({ id, role: "guard" as const }))
-  const worthRunning = usableLeads(state).filter((lead) => lead.candidate >= PRICE).length
+  const further = Math.max(
+    Guard.rolloutsLeft(state.assessment, PRICE),
+    isWithinMargin(state) ? 0 : 2 * pairsToFinish(state),
+  )
   const summary = {
     ...Summary.tally({ ledger, arm, loadsIn: BASE, tasks, history: design.history }),
     ...(state.outcome ?? ({ verdict: "INCONCLUSIVE", cause: "Undecided" } as const)),
     effect: Bets.intervalOf(state.bets, 0.9),
     blindSpot: Guard.blindSpot(state.guard),
     evidence: { value: evidenceOf(state), threshold: state.threshold },
-    furtherRollouts: state.outcome
-      ? 0
-      : Math.max(1, worthRunning, isWithinMargin(state) ? 0 : 2 * pairsToFinish(state)),
+    furtherRollouts: state.outcome ? 0 : further,
   }
   return { ...summary, reasons: [...explain(state, summary), ...Summary.caveats(summary)] }
 }

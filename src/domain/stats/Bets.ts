@@ -67,7 +67,7 @@ export const intervalOf = (bets: Bets, level: number): Interval | null => {
   return {
     estimate,
     low: boundary((mean) => evidenceAbove(bets, mean) >= threshold, -1, estimate),
-    high: -boundary((mean) => evidenceBelow(bets, -mean) >= threshold, -1, -estimate),
+    high: 0 - boundary((mean) => evidenceBelow(bets, -mean) >= threshold, -1, -estimate),
     level,
   }
 }

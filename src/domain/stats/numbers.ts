@@ -14,6 +14,10 @@ export const best = <A>(items: ReadonlyArray<A>, score: (item: A) => number): A 
   return leader
 }
 
+/** The items that pass the test, or all of them if none does. */
+export const preferring = <A>(items: ReadonlyArray<A>, test: (item: A) => boolean): ReadonlyArray<A> =>
+  items.some(test) ? items.filter(test) : items
+
 /** `log(exp(a) + exp(b) + ...)` without overflow. */
 export const logSum = (logs: ReadonlyArray<number>): number => {
   const top = logs.reduce((a, b) => Math.max(a, b), -Infinity)
