@@ -1,6 +1,7 @@
 import { basename } from "node:path"
 import * as Schema from "effect/Schema"
 import type { Account } from "../evolve/Results.js"
+import { shellWord } from "../shell.js"
 
 /** The part of a score that the loop acts on and writes down, whatever the experiment's design. */
 export interface Ruling extends Account {
@@ -69,10 +70,6 @@ export class WrongState extends Schema.TaggedError<WrongState>()("WrongState", {
   }
 }
 
-/** Quotes a word for a command line that is printed to be run. */
-export const shellWord = (word: string): string =>
-  /^[\w./-]+$/.test(word) ? word : /^[\w./ -]+$/.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`
-
 /** What to do about a candidate with this verdict. */
 export const nextAfter = (ruling: Ruling): string => {
   const name = shellWord(ruling.candidate ?? "")
@@ -95,3 +92,6 @@ export const nextAfter = (ruling: Ruling): string => {
       return `cortex evaluate ${name}`
   }
 }
+
+/** Names one candidate's one measurement, which makes at most one cycle. */
+export const cycleKey = (ruling: Ruling): string => `${ruling.candidate} in ${resultsPath(ruling)}`

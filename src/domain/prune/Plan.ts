@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { shellWord } from "../cycle/Ruling.js"
+import { shellWord } from "../shell.js"
 
 const Figure = Schema.NullOr(Schema.Number)
 const Remark = Schema.optional(Schema.NullOr(Schema.String))

@@ -1,6 +1,7 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { shellWord, WrongState } from "../../domain/cycle/Ruling.js"
+import { WrongState } from "../../domain/cycle/Ruling.js"
+import { shellWord } from "../../domain/shell.js"
 import type { Project } from "../../domain/Project.js"
 import { count } from "../../domain/wording.js"
 import { capsOf, type RunOptions } from "../evolve/draft.js"

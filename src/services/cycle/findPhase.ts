@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
-import { reasonOf, resultsPath, shellWord } from "../../domain/cycle/Ruling.js"
+import { reasonOf, resultsPath } from "../../domain/cycle/Ruling.js"
+import { shellWord } from "../../domain/shell.js"
 import type { Project } from "../../domain/Project.js"
 import { count } from "../../domain/wording.js"
 import { listResults, readResults } from "../evolve/results.js"
@@ -69,7 +70,7 @@ export const findPhase = Effect.fn("findPhase")(function* (project: Project) {
   if (standing?.ruling.mode === "replace") return at("prune", `${name} is a swap that /prune is measuring`, { next })
   if ((yield* findLiveItem(project, name)) !== undefined)
     return at("prune", `${name} would replace the live item of that name, which is a swap for /prune`)
-  if (standing?.ruling.candidate !== name) return at("B", `${name} has not been measured`, { next })
+  if (standing?.ruling.candidate !== name) return at("B", `${name} has not been measured as it stands`, { next })
   const { ruling, stale } = standing
   if (stale.length > 0) return at("B", `${name} must be measured again: ${stale.join("; ")}`, { next })
   const file = resultsPath(ruling)

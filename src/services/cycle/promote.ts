@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { writeJson } from "../../domain/cycle/Edit.js"
-import { nextAfter, type Ruling, shellWord, WrongState } from "../../domain/cycle/Ruling.js"
+import { nextAfter, type Ruling, WrongState } from "../../domain/cycle/Ruling.js"
+import { shellWord } from "../../domain/shell.js"
 import type { Project } from "../../domain/Project.js"
 import { arrivalEdits, candidateParcel, listCandidates, findLiveItem } from "./items.js"
 import { journalEdit, readState } from "./records.js"

@@ -1,8 +1,12 @@
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { reasonOf, removalsOf, resultsPath, type Ruling, VerdictMismatch } from "../../domain/cycle/Ruling.js"
+import type { Header } from "../../domain/evolve/Header.js"
 import type { Project } from "../../domain/Project.js"
 import { boundVerdict, type Subject } from "../evolve/boundVerdict.js"
+import { readCandidate } from "../evolve/change.js"
 import { liveItems } from "../routing/liveItems.js"
+import { listCandidates } from "./items.js"
 
 /** A recorded verdict, with what has changed since it was measured. */
 export interface Standing {
@@ -10,9 +14,18 @@ export interface Standing {
   readonly stale: ReadonlyArray<string>
 }
 
+/** Whether the candidate's folder holds something other than what was measured under its name. */
+const isAnotherDraft = Effect.fnUntraced(function* (project: Project, name: string, header: Header) {
+  if (!(yield* listCandidates(project)).includes(name)) return false
+  const present = yield* Effect.option(readCandidate(project, name))
+  return !Option.exists(present, ({ hash }) => hash === (header.candidates[name] ?? hash))
+})
+
 export const standingOf = Effect.fnUntraced(function* (project: Project, subject: Subject) {
   const bound = yield* boundVerdict(project, subject)
   if (bound === undefined) return undefined
+  if (subject.candidate !== undefined && (yield* isAnotherDraft(project, subject.candidate, bound.header)))
+    return undefined
   // A group's accepted items may have been dispensable only because those that it kept covered for them.
   const kept = bound.score.kind === "prune" ? removalsOf(bound.score).filter(({ verdict }) => verdict !== "ACCEPT") : []
   const live = new Set(kept.length === 0 ? [] : (yield* liveItems(project)).items.map(({ name }) => name))
@@ -27,7 +40,7 @@ export const objection = (
   standing: Standing | undefined,
   supports: (ruling: Ruling) => boolean,
 ): string | undefined => {
-  if (standing === undefined) return `${name} has not been measured`
+  if (standing === undefined) return `${name} has not been measured as it stands`
   const { ruling, stale } = standing
   if (!supports(ruling)) return `the verdict on ${name} is ${reasonOf(ruling)}, in ${resultsPath(ruling)}`
   return stale.length === 0 ? undefined : `the ${ruling.verdict} on ${name} no longer holds: ${stale.join("; ")}`

@@ -5,10 +5,10 @@ import {
   resultsPath,
   type Ruling,
   settles,
-  shellWord,
   VerdictMismatch,
   WrongState,
 } from "../../domain/cycle/Ruling.js"
+import { shellWord } from "../../domain/shell.js"
 import type { Project } from "../../domain/Project.js"
 import { inOrder, isOpen, nextInPass, sweepFor, updateItems } from "../../domain/prune/Plan.js"
 import { runningExperiment } from "../cycle/findPhase.js"
