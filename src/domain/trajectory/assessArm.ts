@@ -1,3 +1,4 @@
+import { byBytes } from "../files/Bundle.js"
 import type { ArmReport, OracleResult, OracleTool } from "./ArmReport.js"
 import type { Changes } from "./changes.js"
 import { type Account, type ArmStatus, type Completion, nothingInstrumented } from "./LauncherResult.js"
@@ -98,7 +99,7 @@ export const assessArm = (manifest: Manifest, arm: string, repeat: number, findi
     runtimeRoot: armFolders("", arm, repeat).launcherRuntime,
     launcherConfigDigest: findings.launcherConfigDigest,
     oracleConfigDigest: findings.oracleConfigDigest,
-    toolchain: account?.toolchain,
+    toolchain: account?.toolchain.toSorted((left, right) => byBytes(left.name, right.name)),
     toolchainValidated: account !== undefined,
     oracleTools: findings.oracleTools ?? null,
     warnings: unlessEmpty(findings.warnings),

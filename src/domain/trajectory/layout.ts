@@ -25,10 +25,12 @@ export const armFolders = (run: string, arm: string, repeat: number) => {
 }
 export type ArmFolders = ReturnType<typeof armFolders>
 
-const CROCKFORD = "0123456789abcdefghjkmnpqrstvwxyz"
+const CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 /** Sorts by time: 48 bits of milliseconds, then 32 random ones. */
 export const newRunId = (millis: number, random: number): string => {
   const digits = ((BigInt(millis) << 32n) | BigInt(random)).toString(32).padStart(16, "0")
   return `run_${digits.replace(/./g, (digit) => CROCKFORD.charAt(parseInt(digit, 32)))}`
 }
+
+export const isGeneratedRunId = (id: string): boolean => new RegExp(`^run_[${CROCKFORD}]{16}$`).test(id)

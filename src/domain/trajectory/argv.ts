@@ -1,4 +1,5 @@
 import { basename } from "node:path"
+import { maskSecrets, REDACTED } from "../secrets/mask.js"
 
 const INTERPRETER = /^(env|(ba|da|z|k|fi)?sh|node(js)?|deno|bun|tsx|python[\d.]*|uv|ruby|perl|php|lua|java|go|pwsh)$/
 const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|lua|jar|go|ps1|(ba|z)?sh)$/
@@ -16,3 +17,10 @@ export const scriptsAmong = <F extends { readonly operand: string; readonly exec
     ({ operand, executable }, at) =>
       executable || SCRIPT.test(operand) || (at === 0 && INTERPRETER.test(basename(program))),
   )
+
+const takesSecret = (option: string) =>
+  /^--?[\w-]+$/.test(option) && maskSecrets(`${option}="value"`).includes(REDACTED)
+
+/** Also masks the argument that follows an option such as `--token`. */
+export const maskArguments = (argv: ReadonlyArray<string>, known: ReadonlyArray<string>): ReadonlyArray<string> =>
+  argv.map((argument, at) => (takesSecret(argv[at - 1] ?? "") ? REDACTED : maskSecrets(argument, known)))
