@@ -7,6 +7,11 @@ export const listings: ReadonlyArray<Listing> = [
     load: () => import("./validate.js"),
   },
   {
+    name: "trajectory run",
+    summary: "Run a scenario's arms and judge them with its oracles",
+    load: () => import("./run.js"),
+  },
+  {
     name: "trajectory digest",
     summary: "Print the tree digest that pins a fixture",
     load: () => import("./digest.js"),
