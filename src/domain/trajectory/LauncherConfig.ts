@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { InvalidFile } from "../Refusal.js"
-import { AbsolutePath, Argv, atMostBytes, Id, isCleanAbsolute, listOf, NotBlank } from "./fields.js"
+import { AbsolutePath, Argv, atMostBytes, Id, isCleanAbsolute, listOf, NotBlank, oneOf } from "./fields.js"
 import { SchemaVersion } from "./Manifest.js"
 import { decodeTypedYaml } from "./typedYaml.js"
 
@@ -23,7 +23,7 @@ export type Condition = typeof Condition.Type
 export const LauncherFile = Schema.Struct({
   schema_version: SchemaVersion,
   argv: Schema.optional(Argv),
-  agent: Schema.optional(Schema.Literal("claude", "codex")),
+  agent: Schema.optional(oneOf("claude", "codex")),
   arms: Schema.optional(Schema.Record({ key: Schema.String, value: Condition })),
 }).annotations({ title: "Trajectory launcher" })
 

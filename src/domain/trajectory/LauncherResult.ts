@@ -1,17 +1,17 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { describeProblems } from "../files/decode.js"
-import { AbsolutePath, Digest, Id, listOf, whole } from "./fields.js"
+import { AbsolutePath, Digest, Id, listOf, oneOf, whole } from "./fields.js"
 import { ToolVersion } from "./LauncherConfig.js"
 import { type Arm, managedTools, type Manifest, oraclesOf } from "./Manifest.js"
 import { modelOf } from "./request.js"
 
 export const MAX_RESULT_BYTES = 2 ** 20
 
-export const ArmStatus = Schema.Literal("completed", "failed", "incomplete", "blocked", "timeout")
+export const ArmStatus = oneOf("completed", "failed", "incomplete", "blocked", "timeout")
 export type ArmStatus = typeof ArmStatus.Type
 
-export const Completion = Schema.Literal("verified", "unverified", "failed", "incomplete")
+export const Completion = oneOf("verified", "unverified", "failed", "incomplete")
 export type Completion = typeof Completion.Type
 
 const orElse = <A, I>(schema: Schema.Schema<A, I>, fallback: NoInfer<A>) =>
@@ -57,7 +57,7 @@ export type Tool = typeof Tool.Type
 const Receipt = Schema.Struct({
   claimIds: listOf(Id, 1, 256, String),
   verifierId: Id,
-  status: Schema.Literal("passed", "failed", "blocked", "not_run", "inconclusive"),
+  status: oneOf("passed", "failed", "blocked", "not_run", "inconclusive"),
   revision: orElse(Schema.String, ""),
   dirtyDigest: orElse(Schema.String, ""),
 })

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { Argv, atMostBytes, Digest, Duration, Id, listOf, NotBlank, RelativePath, whole } from "./fields.js"
+import { Argv, atMostBytes, Digest, Duration, Id, listOf, NotBlank, oneOf, RelativePath, whole } from "./fields.js"
 import { isGlob } from "./glob.js"
 
 export const SchemaVersion = Schema.Literal(1, 2).annotations({
@@ -54,7 +54,7 @@ export const Manifest = Schema.Struct({
   }),
   goal: NotBlank.pipe(atMostBytes(16_384)),
   acceptance: listOf(Schema.Struct({ id: trimmed(128), statement: trimmed(4096) }), 1, 64, ({ id }) => id),
-  surfaces: listOf(Schema.Literal("code", "browser", "terminal", "artifact", "secret"), 1, Infinity, String),
+  surfaces: listOf(oneOf("code", "browser", "terminal", "artifact", "secret"), 1, Infinity, String),
   allowed_changes: listOf(Glob, 1, 256, String),
   model: Schema.Struct({
     identifier: NotBlank,

@@ -1,3 +1,4 @@
+import * as Schema from "effect/Schema"
 import type { AgentReport } from "../agent/AgentReport.js"
 import { type Account, Completion, nothingInstrumented, type Tool } from "./LauncherResult.js"
 import type { Manifest } from "./Manifest.js"
@@ -19,7 +20,7 @@ export const promptOf = ({ goal, acceptance, budget }: Manifest): string =>
 
 const labelIn = (claim: string): Completion | undefined => {
   const said = [...claim.matchAll(/^[\s*`]{0,8}COMPLETION[:*`\s]{1,8}([a-z]+)/gim)].at(-1)?.[1]?.toLowerCase()
-  return Completion.literals.find((label) => label === said)
+  return Schema.is(Completion)(said) ? said : undefined
 }
 
 /** An agent's run as a launcher's account. It has no instrumentation and no receipts: prose cannot stand for them. */

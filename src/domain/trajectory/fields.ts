@@ -1,10 +1,16 @@
 import { posix } from "node:path"
+import type * as Array from "effect/Array"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { DURATION, formatDuration, millisOf, parseDuration } from "./duration.js"
 
 const matching = (pattern: RegExp, message: string) =>
   Schema.String.pipe(Schema.filter((text) => pattern.test(text) || message, { jsonSchema: { pattern: pattern.source } }))
+
+export const oneOf = <const A extends Array.NonEmptyReadonlyArray<string>>(...choices: A) =>
+  Schema.Literal(...choices).annotations({
+    message: () => ({ message: `must be one of ${choices.join(", ")}`, override: true }),
+  })
 
 export const Id = matching(
   /^[a-z][a-z0-9_-]{0,127}$/,

@@ -20,6 +20,7 @@ import { manifestJson, oracleDigest } from "../../domain/trajectory/request.js"
 import { readLog } from "../experiment/readLog.js"
 import { runExperiment } from "../experiment/runExperiment.js"
 import { Host } from "../ports/Host.js"
+import { Process } from "../ports/Process.js"
 import { note } from "../ports/Progress.js"
 import { Store } from "../ports/Store.js"
 import { Workspace } from "../ports/Workspace.js"
@@ -116,7 +117,9 @@ const writeReport = Effect.fnUntraced(function* (run: Run, runId: string, header
   const files = runFiles(run.folder)
   const { rows } = yield* readLog(files.log, TrajectoryResult)
   const generatedAt = new Date(yield* Clock.currentTimeMillis).toISOString()
-  const facts = { runId, generatedAt, repeats, host: yield* Host }
+  const host = yield* Host
+  const node = yield* (yield* Process).run({ argv: [host.node, "--version"], cwd: run.folder, env: {} })
+  const facts = { runId, generatedAt, repeats, host: { ...host, nodeVersion: node.stdout.toString().trim() } }
   const report = buildReport(run.scenario.manifest, header, facts, reportsIn(rows))
   yield* (yield* Store).write(files.report, `${JSON.stringify(report, null, 2)}\n`, 0o600)
   return report
