@@ -4,6 +4,7 @@ import { note } from "../../services/ports/Progress.js"
 import { runTrajectory } from "../../services/trajectory/runTrajectory.js"
 import { command } from "../framework/command.js"
 import { choice, requiredText, text, toggle, whole, words } from "../framework/flags.js"
+import { UNMET } from "../framework/require.js"
 
 export default command({
   parameters: {
@@ -13,7 +14,7 @@ export default command({
     runId: text("run-id", "A name for this run"),
     repeats: whole("repeats", "Runs of each arm, interleaved"),
     resume: toggle("resume", "Continue the run that --run-id names"),
-    require: words("require", 'Exit 2 unless these arms, or "all", succeed every time'),
+    require: words("require", `Exit ${UNMET} unless these arms, or "all", succeed every time`),
     allowPassingOracles: toggle("allow-passing-oracles", "Run even if the untouched fixture passes every oracle"),
     isolation: choice("isolation", ["auto", "bubblewrap", "portable"], "How arms are kept from each other"),
   },
@@ -34,5 +35,5 @@ export default command({
       Effect.provide(RolloutsLive),
     ),
   json: ({ report }) => report,
-  exitCode: ({ unmet }) => (unmet.length > 0 ? 2 : 0),
+  exitCode: ({ unmet }) => (unmet.length > 0 ? UNMET : 0),
 })

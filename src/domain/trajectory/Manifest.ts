@@ -64,7 +64,7 @@ export const Manifest = Schema.Struct({
     seed_unsupported_reason: Schema.optional(Schema.String),
     context_budget_tokens: whole(1, 10_000_000),
   }),
-  arms: listOf(Schema.Union(NamedArm, Id), 2, 16, (arm) => (typeof arm === "string" ? arm : arm.name)),
+  arms: listOf(Schema.Union(Id, NamedArm), 2, 16, (arm) => (typeof arm === "string" ? arm : arm.name)),
   budget: Schema.Struct({
     max_tool_calls: whole(1, 10_000),
     max_wall_time: Duration,

@@ -1,4 +1,4 @@
-import { basename } from "node:path"
+import { basename, isAbsolute } from "node:path"
 import { maskSecrets, REDACTED } from "../secrets/mask.js"
 
 const INTERPRETER = /^(env|(ba|da|z|k|fi)?sh|node(js)?|deno|bun|tsx|python[\d.]*|uv|ruby|perl|php|lua|java|go|pwsh)$/
@@ -17,6 +17,10 @@ export const scriptsAmong = <F extends { readonly operand: string; readonly exec
     ({ operand, executable }, at) =>
       executable || SCRIPT.test(operand) || (at === 0 && INTERPRETER.test(basename(program))),
   )
+
+/** A script of the operator's outside the fixture, as against an installed tool that arms may need as well. */
+export const isOwnScript = (path: string): boolean =>
+  isAbsolute(path) && !/^\/(usr|nix)\/|\/(s?bin|lib|node_modules|site-packages)\//.test(path)
 
 const takesSecret = (option: string) =>
   /^--?[\w-]+$/.test(option) && maskSecrets(`${option}="value"`).includes(REDACTED)

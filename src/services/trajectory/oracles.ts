@@ -13,7 +13,7 @@ import { type ArmFolders, runFiles } from "../../domain/trajectory/layout.js"
 import { type Oracle, oraclesOf } from "../../domain/trajectory/Manifest.js"
 import { Host } from "../ports/Host.js"
 import { type Output, Process } from "../ports/Process.js"
-import { Workspace } from "../ports/Workspace.js"
+import { encloseTrusted } from "./enclosure.js"
 import type { Scenario } from "./openScenario.js"
 import { currentDigest, firstChanged, pinExecutable, pinScripts } from "./pins.js"
 import { configIsIntact, makeRuntime } from "./privateRuntime.js"
@@ -53,9 +53,9 @@ export const pinOracles = Effect.fn("pinOracles")(function* ({ manifest, fixture
   )
 })
 
-const outcomeOf = ({ exit, stderr, truncated }: Output): Pick<OracleResult, "status" | "message"> => {
+const outcomeOf = ({ exit, stdout, stderr }: Output): Pick<OracleResult, "status" | "message"> => {
   if (exit._tag === "TimedOut") return { status: "timeout", message: "the oracle ran out of time" }
-  if (truncated.stdout || truncated.stderr) return { status: "inconclusive", message: "its output is over 64 KiB" }
+  if (Math.max(stdout.length, stderr.length) > MAX_OUTPUT_BYTES) return { status: "inconclusive", message: "its output is over 64 KiB" }
   if (exit._tag === "NotStarted") return { status: "blocked", message: `it could not start: ${exit.reason}` }
   if (exit._tag === "Signalled") return { status: "blocked", message: `it was killed by ${exit.signal}` }
   return exit.code === 0 ? { status: "passed" } : { status: "failed", message: stderr.toString().trim() || undefined }
@@ -68,12 +68,7 @@ export const runOracles = Effect.fn("runOracles")(function* (run: Run, folders: 
   const workspace = folders.oracleWorkspace
   const configDigest = yield* makeRuntime(folders.oracleRuntime, run.config)
   const env = childEnvironment(withoutSecrets((yield* Host).env), folders.oracleRuntime)
-  const box = yield* (yield* Workspace).enclose(workspace, {
-    isolation: run.provenance.isolation,
-    transparent: true,
-    hidden: run.hidden,
-    writable: [folders.oracleRuntime],
-  })
+  const box = yield* encloseTrusted(run, workspace, folders.oracleRuntime)
 
   const trusted: Array<Pin> = [...specs].map(([path, content]) => ({ path: join(frozen.specs, path), digest: digestOf(content) }))
   for (const path of manifest.oracle.protected_paths)
@@ -102,11 +97,11 @@ export const runOracles = Effect.fn("runOracles")(function* (run: Run, folders: 
       env,
       expose: [frozen.specs, ...pins.map(({ path }) => path).filter((path) => !path.startsWith(`${workspace}/`))],
       timeoutMs: Math.min(left, millisOf(oracle.timeout)),
-      maxOutputBytes: MAX_OUTPUT_BYTES,
+      maxOutputBytes: 2 * MAX_OUTPUT_BYTES,
     })
     const { status, message } = outcomeOf(output)
     // A cut through a secret could leave a part that masking no longer knows.
-    transcript[at] = status === "inconclusive" ? "" : `${output.stdout.toString()}${output.stderr.toString()}`
+    transcript[at] = output.truncated.stdout || output.truncated.stderr ? "" : `${output.stdout.toString()}${output.stderr.toString()}`
     return {
       id: oracle.id,
       claimIds: oracle.claim_ids,

@@ -10,7 +10,7 @@ import { digestJson, digestOf } from "../../domain/trajectory/hashedJson.js"
 import { type Account, type ArmStatus, MAX_RESULT_BYTES, readResult, type Tool } from "../../domain/trajectory/LauncherResult.js"
 import { Host } from "../ports/Host.js"
 import type { Output } from "../ports/Process.js"
-import { Workspace } from "../ports/Workspace.js"
+import { encloseTrusted } from "./enclosure.js"
 import type { Assignment, Launcher } from "./Launcher.js"
 import { pinExecutable, pinScripts } from "./pins.js"
 import { workspaceState } from "./workspaceState.js"
@@ -59,19 +59,14 @@ export const programLauncher = Effect.fn("programLauncher")(function* (
   const launch = Effect.fn("programLauncher.launch")(function* (assignment: Assignment) {
     const { run, folders, request, timeoutMs } = assignment
     const traceLimit = run.scenario.manifest.budget.max_trace_bytes
-    const box = yield* (yield* Workspace).enclose(folders.workspace, {
-      isolation: run.provenance.isolation,
-      transparent: true,
-      hidden: run.hidden,
-      writable: [folders.launcherRuntime],
-    })
+    const box = yield* encloseTrusted(run, folders.workspace, folders.launcherRuntime)
     const output = yield* box.run({
       argv: [program.path, ...argv.slice(1)],
       env: childEnvironment(env, folders.launcherRuntime),
       expose: pins.map(({ path }) => path),
       stdin: `${request}\n`,
       timeoutMs,
-      maxOutputBytes: Math.max(MAX_RESULT_BYTES, traceLimit),
+      maxOutputBytes: Math.max(MAX_RESULT_BYTES, traceLimit) + 1,
     })
     const overflowed = output.truncated.stderr || output.stderr.length > traceLimit
     const seen = { millis: output.millis, trace: overflowed ? null : output.stderr.toString() }

@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, join } from "node:path"
+import { dirname, join } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -8,6 +8,7 @@ import type { Row } from "../../domain/experiment/Row.js"
 import { InvalidRequest, LimitExceeded } from "../../domain/Refusal.js"
 import { knownSecrets } from "../../domain/secrets/mask.js"
 import type { EnvironmentSettings } from "../../domain/settings/environment.js"
+import { isOwnScript } from "../../domain/trajectory/argv.js"
 import { TrajectoryResult } from "../../domain/trajectory/ArmReport.js"
 import { isApproved } from "../../domain/trajectory/environment.js"
 import { digestOf } from "../../domain/trajectory/hashedJson.js"
@@ -95,7 +96,7 @@ const openRun = Effect.fnUntraced(function* (options: TrajectoryOptions) {
       scenario.file,
       scenario.fixture,
       ...[...specs.keys()].map((path) => join(dirname(scenario.file), path)),
-      ...oracleTools.flatMap(({ scripts = [] }) => scripts.map(({ path }) => path).filter(isAbsolute)),
+      ...oracleTools.flatMap(({ scripts = [] }) => scripts.map(({ path }) => path).filter(isOwnScript)),
       ...launcher.hidden,
     ],
     provenance: {
