@@ -4,7 +4,7 @@ import * as HelpDoc from "@effect/cli/HelpDoc"
 import * as ValidationError from "@effect/cli/ValidationError"
 import { words } from "./flags.js"
 
-const UNMET = 4
+export const UNMET = 4
 
 /** `--require`: the verdicts that let a CI job pass. A mistyped one is refused before anything is spent. */
 export const requireFlag = (known: ReadonlyArray<string>) =>
