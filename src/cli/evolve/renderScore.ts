@@ -5,23 +5,31 @@ import type { SweepScore } from "../../domain/evolve/scoreSweep.js"
 import type { Summary } from "../../domain/sequential/index.js"
 import type { Counts } from "../../domain/stats/Counts.js"
 import { count, dollars, duration, percent } from "../../domain/wording.js"
+import { nextCommand } from "../../services/evolve/nextCommand.js"
 import type { Score } from "../../services/evolve/scoreResults.js"
 import { lines, table } from "../framework/text.js"
-import { nextCommand } from "./nextCommand.js"
 
 const MOST_ROWS = 25
 
 const indented = (text: string) => text.replace(/^/gm, "  ")
 const signed = (share: number) => `${Math.round(share * 100) > 0 ? "+" : ""}${Math.round(share * 100) + 0}`
 const tally = ({ passes, runs }: Counts) => (runs === 0 ? "-" : `${passes}/${runs}`)
-const heading = (verdict: string, name: string, because: ReadonlyArray<string>) => lines(`${verdict}  ${name}`, ...because.map(indented))
+const heading = (verdict: string, name: string, because: ReadonlyArray<string>) =>
+  lines(`${verdict}  ${name}`, ...because.map(indented))
 
 const taskTable = (head: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<string | number>>) =>
   rows.length > 0 &&
-  lines("", indented(table([head, ...rows.slice(0, MOST_ROWS)])), rows.length > MOST_ROWS && `  and ${rows.length - MOST_ROWS} more: see \`cortex show\``, "")
+  lines(
+    "",
+    indented(table([head, ...rows.slice(0, MOST_ROWS)])),
+    rows.length > MOST_ROWS && `  and ${rows.length - MOST_ROWS} more: see \`cortex show\``,
+    "",
+  )
 
 const usageLine = ({ costUsd, secs, tokens }: Summary<string, string>["usage"]) => {
-  const changes = Object.entries({ tokens, dollars: costUsd, time: secs }).flatMap(([name, use]) => (typeof use?.change === "number" ? [`${name} ${signed(use.change)}%`] : []))
+  const changes = Object.entries({ tokens, dollars: costUsd, time: secs }).flatMap(([name, use]) =>
+    typeof use?.change === "number" ? [`${name} ${signed(use.change)}%`] : [],
+  )
   return changes.length > 0 && `usage   ${changes.join(", ")} a rollout`
 }
 
@@ -29,20 +37,32 @@ const renderSummary = ({ effect, tasks, usage }: Summary<string, string>) =>
   lines(
     taskTable(
       ["TASK", "BASE", "CHANGED", "LOADED", "ROLE"],
-      tasks.filter(({ base, candidate }) => base.runs + candidate.runs > 0).map(({ base, candidate, id, loaded, role }) => [id, tally(base), tally(candidate), loaded ?? "?", role]),
+      tasks
+        .filter(({ base, candidate }) => base.runs + candidate.runs > 0)
+        .map(({ base, candidate, id, loaded, role }) => [id, tally(base), tally(candidate), loaded ?? "?", role]),
     ),
-    effect && `effect  ${signed(effect.estimate)} points (${percent(effect.level)} interval ${signed(effect.low)} to ${signed(effect.high)})`,
+    effect &&
+      `effect  ${signed(effect.estimate)} points (${percent(effect.level)} interval ${signed(effect.low)} to ${signed(effect.high)})`,
     usageLine(usage),
   )
 
-const renderStanding = ({ because, name, summary, verdict }: Standing) => lines(heading(verdict, name, because), summary && renderSummary(summary))
+const renderStanding = ({ because, name, summary, verdict }: Standing) =>
+  lines(heading(verdict, name, because), summary && renderSummary(summary))
 
 const renderSequential = (score: SequentialScore) => {
   const [only] = score.items
   if (score.kind === "prune") {
-    return lines(table([["ITEM", "VERDICT", "WHY"], ...score.items.map(({ because, name, verdict }) => [name, verdict, because.join(" ")])]), "")
+    return lines(
+      table([
+        ["ITEM", "VERDICT", "WHY"],
+        ...score.items.map(({ because, name, verdict }) => [name, verdict, because.join(" ")]),
+      ]),
+      "",
+    )
   }
-  return score.items.length === 1 && only ? renderStanding({ ...only, verdict: score.verdict, because: score.verdict_because }) : score.items.map(renderStanding).join("\n\n")
+  return score.items.length === 1 && only
+    ? renderStanding({ ...only, verdict: score.verdict, because: score.verdict_because })
+    : score.items.map(renderStanding).join("\n\n")
 }
 
 const renderCalibration = ({ calibration, title, verdict, verdict_because }: CalibrationScore) => {
@@ -50,7 +70,10 @@ const renderCalibration = ({ calibration, title, verdict, verdict_because }: Cal
   const points = (share: number | null) => (share === null ? "no change" : `${Math.round(share * 100)} points`)
   return lines(
     heading(verdict, title, verdict_because),
-    taskTable(["TASK", "PASSED", "KIND"], tasks.map((task) => [task.id, tally(task), task.kind])),
+    taskTable(
+      ["TASK", "PASSED", "KIND"],
+      tasks.map((task) => [task.id, tally(task), task.kind]),
+    ),
     noise !== null && `noise   ${points(noise)} between identical arms, with one run of each task`,
     `power   ${detectable.budget} rollouts can show ${points(detectable.onFailingTasks)} on the failing tasks (evaluate), ${points(detectable.onSuite)} over the suite (compare)`,
   )
@@ -59,8 +82,19 @@ const renderCalibration = ({ calibration, title, verdict, verdict_because }: Cal
 const renderSweep = (score: SweepScore) =>
   lines(
     heading(score.verdict, `${score.title} (${score.phase})`, score.verdict_because),
-    taskTable(["TASK", "BASE", "CAND", ""], score.per_task.map(({ base, cand, exposed, task }) => [task, percent(base), percent(cand), exposed ? "" : "unexposed"])),
-    score.invalid > 0 && `invalid ${Object.entries(score.invalid_reasons).map(([why, times]) => `${why} x${times}`).join(", ")}`,
+    taskTable(
+      ["TASK", "BASE", "CAND", ""],
+      score.per_task.map(({ base, cand, exposed, task }) => [
+        task,
+        percent(base),
+        percent(cand),
+        exposed ? "" : "unexposed",
+      ]),
+    ),
+    score.invalid > 0 &&
+      `invalid ${Object.entries(score.invalid_reasons)
+        .map(([why, times]) => `${why} x${times}`)
+        .join(", ")}`,
   )
 
 /** The verdict, its reasons and its table. */
@@ -74,7 +108,9 @@ export const renderScore = (score: Score): string =>
     renderFindings(score),
     ...score.notes.map((note) => `note    ${note}`),
     `cost    ${count(score.rollouts, "rollout")}, ${dollars(score.cost_usd_total)}, ${duration(score.elapsed_secs ?? 0)}`,
-    "further" in score && score.verdict === "INCONCLUSIVE" && `to go   about ${count(score.further.rollouts, "rollout")}, ${dollars(score.further.cost_usd)}`,
+    "further" in score &&
+      score.verdict === "INCONCLUSIVE" &&
+      `to go   about ${count(score.further.rollouts, "rollout")}, ${dollars(score.further.cost_usd)}`,
     `log     ${relative(process.cwd(), score.file)}`,
     `next    ${nextCommand(score)}`,
   )

@@ -82,7 +82,11 @@ export const planSweep = Effect.fn("planSweep")(function* (project: Project, opt
   const change = yield* readChange(project, candidate === undefined ? [] : [candidate], replace)
   const tasks = yield* freezeTasks(project, options.tasks)
   // A recheck's tasks were exposed in its confirm, whatever their fixes predict.
-  yield* requireSoundRouting(project, { candidate, replace, tasks: phase === "recheck" ? undefined : tasks })
+  yield* requireSoundRouting(project, {
+    candidate,
+    replace,
+    tasks: phase === "recheck" ? yield* readTasks(project) : tasks,
+  })
 
   const k = options.k ?? project.settings.measurement.k[phase === "screen" ? "screen" : "confirm"]
   const jobs = tasks.length * k * 2
