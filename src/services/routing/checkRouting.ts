@@ -110,6 +110,7 @@ export const checkRouting = Effect.fn("checkRouting")(function* (project: Projec
       always_chars: item.alwaysChars,
       paths: item.paths,
       description: item.description,
+      invocable: item.invocable,
       file: item.file,
       candidate: item === candidate?.item,
     })),
