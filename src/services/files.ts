@@ -40,7 +40,6 @@ export class UnsafeLink extends Schema.TaggedError<UnsafeLink>()("UnsafeLink", {
 
 const MAX_BUNDLE_BYTES = 64 * 2 ** 20
 const MAX_BUNDLE_ENTRIES = 100_000
-const READS_AT_ONCE = 32
 
 const tooLarge = (subject: string, limit: string) =>
   new LimitExceeded({ subject, limit, remedy: "Keep large files and dependencies out of tasks, skills and rules." })
@@ -80,9 +79,7 @@ export const listFiles = Effect.fn("listFiles")(function* (
       if (type === "File") return [{ path, executable: (mode & 0o100) !== 0, size: Number(size) }]
       if (type !== "Directory") return []
       const names = (yield* fs.readDirectory(real)).toSorted()
-      const inside = yield* Effect.forEach(names, (name) => visit(join(path, name), [...parents, real]), {
-        concurrency: names.length > 4 ? READS_AT_ONCE : 1,
-      })
+      const inside = yield* Effect.forEach(names, (name) => visit(join(path, name), [...parents, real]))
       return inside.flat()
     })
   const found = (yield* Effect.forEach(paths, (path) => visit(join(path), []))).flat()
@@ -97,10 +94,8 @@ export const readListed = Effect.fn("readListed")(function* (base: string, files
   let bytes = 0
   const excess = files.find(({ size }) => (bytes += size) > MAX_BUNDLE_BYTES)
   if (excess !== undefined) return yield* tooLarge(`${base}, at ${excess.path},`, "64 MiB")
-  const bundle: Bundle = yield* Effect.forEach(
-    files,
-    ({ executable, path }) => Effect.map(fs.readFile(join(base, path)), (content) => ({ path, executable, content })),
-    { concurrency: READS_AT_ONCE },
+  const bundle: Bundle = yield* Effect.forEach(files, ({ executable, path }) =>
+    Effect.map(fs.readFile(join(base, path)), (content) => ({ path, executable, content })),
   )
   return bundle
 })

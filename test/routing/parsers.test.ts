@@ -19,14 +19,47 @@ const joined = (pieces, maxLength, glue = "") =>
 
 const name = constantFrom("a", "b", "Ab", "a.ts", "b.PY", ".x", "é", "[id]", "a b", "!a", "#b")
 const path = joined(name, 4, "/")
-const glob = joined(oneof(name, constantFrom(..."/ / / * ** ? [ ] [a-c] [!a] { } , {a,b} \\ ! . ( + ^ $".split(" "))), 6)
+const glob = joined(
+  oneof(name, constantFrom(..."/ / / * ** ? [ ] [a-c] [!a] { } , {a,b} \\ ! . ( + ^ $".split(" "))),
+  6,
+)
 const headerPiece = constantFrom(
-  ...["---\n", "---", "\n", "\n", "\r\n", "\t", "  ", "- ", ": ", "paths: ", "paths:\n", "description: ", "name: "],
-  ...['"', "'", "[", "]", "{", "}", "*a", "&a ", "!", "!!binary ", "|", ">", "#", "? ", "**/*.ts", "__proto__: ", "\0"],
+  "---\n",
+  "---",
+  "\n",
+  "\n",
+  "\r\n",
+  "\t",
+  "  ",
+  "- ",
+  ": ",
+  "paths: ",
+  "paths:\n",
+  "description: ",
+  "name: ",
+  '"',
+  "'",
+  "[",
+  "]",
+  "{",
+  "}",
+  "*a",
+  "&a ",
+  "!",
+  "!!binary ",
+  "|",
+  ">",
+  "#",
+  "? ",
+  "**/*.ts",
+  "__proto__: ",
+  "\0",
 )
 
 test("any text gives an item, and findings on lines that exist", () => {
-  const text = joined(oneof({ arbitrary: headerPiece, weight: 6 }, string()), 25).map((header) => `---\n${header}\n---\nBody`)
+  const text = joined(oneof({ arbitrary: headerPiece, weight: 6 }, string()), 25).map(
+    (header) => `---\n${header}\n---\nBody`,
+  )
   assert(
     property(text, (text) => {
       const [source] = sourcesOf(skill(text), layout)
@@ -99,7 +132,10 @@ test("a task reaches an item through its fix or its prompt", () => {
 
 test("narrowing keeps every relevant task", () => {
   const relevant = [["shop/billing/tax/a.py", "shop/util.py"], ["shop/billing/b.py"]]
-  expect(narrowerGlob(relevant, [["shop/cart.py"], ["shop/billing/c.py"]])).toEqual({ glob: "shop/billing/**", spares: 1 })
+  expect(narrowerGlob(relevant, [["shop/cart.py"], ["shop/billing/c.py"]])).toEqual({
+    glob: "shop/billing/**",
+    spares: 1,
+  })
   expect(narrowerGlob(relevant, [["shop/billing/c.py"]])).toBeNull()
   expect(narrowerGlob([], [["a/b"]])).toBeNull()
 })

@@ -1,0 +1,74 @@
+import * as node from "node:fs"
+import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
+import { type File, FileSystem, Size } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+
+const SMALL_FILE_BYTES = 2 ** 18
+
+/** The platform's own call takes whatever the quick one declines or fails at, so errors are always the platform's. */
+const quickly = <A, E>(quick: () => A | undefined, otherwise: () => Effect.Effect<A, E>): Effect.Effect<A, E> =>
+  Effect.suspend(() => {
+    try {
+      const value = quick()
+      return value === undefined ? otherwise() : Effect.succeed(value)
+    } catch {
+      return otherwise()
+    }
+  })
+
+const plainInfo = (stats: node.Stats): File.Info | undefined =>
+  stats.isFile() || stats.isDirectory()
+    ? {
+        type: stats.isFile() ? "File" : "Directory",
+        mtime: Option.some(stats.mtime),
+        atime: Option.some(stats.atime),
+        birthtime: Option.some(stats.birthtime),
+        dev: stats.dev,
+        rdev: Option.some(stats.rdev),
+        ino: Option.some(stats.ino),
+        mode: stats.mode,
+        nlink: Option.some(stats.nlink),
+        uid: Option.some(stats.uid),
+        gid: Option.some(stats.gid),
+        size: Size(stats.size),
+        blksize: Option.some(Size(stats.blksize)),
+        blocks: Option.some(stats.blocks),
+      }
+    : undefined
+
+const smallFile = (path: string): Uint8Array | undefined => {
+  const stats = node.statSync(path)
+  return stats.isFile() && stats.size <= SMALL_FILE_BYTES ? node.readFileSync(path) : undefined
+}
+
+/** The platform's file system with small reads made synchronous: their thread hops cost more than their work. */
+export const FileSystemLive = Layer.effect(
+  FileSystem,
+  Effect.map(FileSystem, (fs) =>
+    FileSystem.of({
+      ...fs,
+      realPath: (path) =>
+        quickly(
+          () => node.realpathSync.native(path),
+          () => fs.realPath(path),
+        ),
+      stat: (path) =>
+        quickly(
+          () => plainInfo(node.statSync(path)),
+          () => fs.stat(path),
+        ),
+      readFile: (path) =>
+        quickly(
+          () => smallFile(path),
+          () => fs.readFile(path),
+        ),
+      readDirectory: (path, options) =>
+        quickly(
+          () => (options?.recursive ? undefined : node.readdirSync(path)),
+          () => fs.readDirectory(path, options),
+        ),
+    }),
+  ),
+).pipe(Layer.provide(NodeFileSystem.layer))
