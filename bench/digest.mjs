@@ -12,11 +12,14 @@ const fixture = mkdtempSync(join(tmpdir(), "cortex-bench-"))
 
 const timed = (program, args) => {
   const started = performance.now()
-  const { status, stderr } = spawnSync(program, args, { cwd: fixture, stdio: ["ignore", "ignore", "pipe"] })
-  return { seconds: (performance.now() - started) / 1000, status, stderr: stderr.toString().trim() }
+  const script = '"$@" >/dev/null; status=$?; times; exit $status'
+  const { status, stdout, stderr } = spawnSync("sh", ["-c", script, "sh", program, ...args], { cwd: fixture })
+  const times = [...stdout.toString().matchAll(/(\d+)m([\d.]+)s/g)]
+  const cpu = times.reduce((sum, [, minutes, seconds]) => sum + 60 * minutes + Number(seconds), 0)
+  return { seconds: (performance.now() - started) / 1000, cpu, status, stderr: stderr.toString().trim() }
 }
 const digest = (expectedStatus) => {
-  const { seconds, status, stderr } = timed(process.execPath, [
+  const { seconds, cpu, status, stderr } = timed(process.execPath, [
     "--import",
     reportMemory,
     cortex,
@@ -25,7 +28,7 @@ const digest = (expectedStatus) => {
     ".",
   ])
   if (status !== expectedStatus || (status !== 0 && !stderr.includes("over the limit"))) throw new Error(stderr)
-  return { seconds, megabytes: (Number(stderr.split("\n").at(-1)) * 1024) / 1e6 }
+  return { seconds, cpu, megabytes: (Number(stderr.split("\n").at(-1)) * 1024) / 1e6 }
 }
 const sha256sum = () => {
   const run = timed("find", [".", "-type", "f", "-exec", "sha256sum", "{}", "+"])
@@ -59,10 +62,11 @@ try {
   rows["refusing a few bytes too many"] = digest(1)
 
   console.table(
-    Object.entries(rows).map(([what, { seconds, megabytes }]) => ({
+    Object.entries(rows).map(([what, { seconds, cpu, megabytes }]) => ({
       what,
       seconds: Number(seconds.toFixed(2)),
       "x sha256sum": Number((seconds / rows.sha256sum.seconds).toFixed(2)),
+      "x its CPU time": Number((cpu / rows.sha256sum.cpu).toFixed(2)),
       "peak MB": megabytes === undefined ? null : Math.round(megabytes),
     })),
   )

@@ -64,7 +64,10 @@ describe("an invalid manifest names the field and the rule", () => {
     [{ oracle: { glyphrun_specs: [{ ...spec("a"), id: "check" }] } }, "oracle: names check twice"],
     [{ oracle: { glyphrun_specs: [spec("../a")] } }, "oracle.glyphrun_specs.0.path: must be a relative path"],
     [{ oracle: { commands: [command("c", ["x"], "3m")] } }, "oracle.commands.0.timeout: must be at most"],
-    [{ oracle: { commands: [{ ...command("c", ["x"]), claim_ids: ["no"] }] } }, "claim_ids: no is not an acceptance id"],
+    [
+      { oracle: { commands: [{ ...command("c", ["x"]), claim_ids: ["no"] }] } },
+      "claim_ids: no is not an acceptance id",
+    ],
     [{ oracle: { commands: [command("c", [])] } }, "oracle.commands.0.argv: must have 1 to 64 entries"],
     [{ oracle: { commands: [command("c", [" "])] } }, "oracle.commands.0.argv: must start with a program"],
     [{ oracle: { commands: [command("c", ["x", "a\0"])] } }, "oracle.commands.0.argv.1: must not hold a NUL"],
@@ -86,18 +89,27 @@ test("a field's type decides how its value reads", () => {
   const text = stringify(manifestWith())
     .replace("build: b", "build: 1.10")
     .replace("seed: 1", "seed: 9223372036854775807")
+    .replace("schema_version: 1", 'schema_version: "1"')
     .replace("temperature: 0", "temperature:")
     .replace("- sh\n", "- true\n        - 007\n")
-  const manifest = Either.getOrThrow(parseManifest("m.yaml", text.replaceAll("\n", "\r\n")))
+  const manifest = Either.getOrThrow(parseManifest("m.yaml", text.replaceAll("\n", "\r")))
   expect(manifest.oracle.commands[0].argv).toEqual(["true", "007", "check.sh"])
-  expect(requestLine(manifest, "raw_tools", "/w")).toContain('"build":"1.10","temperature":0,"seed":9223372036854775807,')
+  expect(requestLine(manifest, "raw_tools", "/w")).toContain(
+    '"build":"1.10","temperature":0,"seed":9223372036854775807,',
+  )
 })
 
 test("the request matches the published vector", () => {
   const manifest = parsed({
     goal: "a < b",
     acceptance: [{ statement: "ok", id: "c" }],
-    budget: { max_tool_calls: 5, max_wall_time: "3000ms", max_oracle_wall_time: "2s", max_trace_bytes: 99, max_estimated_cost_micros: undefined },
+    budget: {
+      max_tool_calls: 5,
+      max_wall_time: "3000ms",
+      max_oracle_wall_time: "2s",
+      max_trace_bytes: 99,
+      max_estimated_cost_micros: undefined,
+    },
     oracle: { commands: [{ id: "t", argv: ["x"], claim_ids: ["c"], timeout: "1s" }] },
   })
   expect(digestOf(requestLine(manifest, "raw_tools", "/w"))).toBe(
@@ -119,7 +131,12 @@ test("schema 2 can state four tool profiles", () => {
 test("the schema gives a JSON Schema that editors can check with", () => {
   const check = new Ajv({ strict: false }).compile(JSONSchema.make(Manifest))
   expect(check(manifestWith())).toBe(true)
-  for (const changes of [{ id: "A" }, { extra: 1 }, { budget: { max_wall_time: "soon" } }, { budget: { max_tool_calls: 0 } }])
+  for (const changes of [
+    { id: "A" },
+    { extra: 1 },
+    { budget: { max_wall_time: "soon" } },
+    { budget: { max_tool_calls: 0 } },
+  ])
     expect(check(manifestWith(changes))).toBe(false)
 })
 
@@ -171,7 +188,9 @@ test.each([
 test("malformed globs are known, and no other fails to compile", () => {
   expect(["[", "[]", "[^]", "[a-]", "[-a]", "a\\"].filter(isGlob)).toEqual([])
   const text = FastCheck.stringOf(FastCheck.constantFrom(..."[]^-\\*?az/"))
-  FastCheck.assert(FastCheck.property(text, (glob) => !isGlob(glob) || typeof compileGlobs([glob]).matches("a") === "boolean"))
+  FastCheck.assert(
+    FastCheck.property(text, (glob) => !isGlob(glob) || typeof compileGlobs([glob]).matches("a") === "boolean"),
+  )
 })
 
 test("run ids sort by time", () => {

@@ -17,11 +17,25 @@ test("the example runs four arms from a clone with any umask", async () => {
 
   const { repositoryDigest } = await box.json("trajectory", "validate", "--manifest", "scenario.yaml")
   expect((await box.cortex("trajectory", "digest", "fixture", "--portable")).stdout).toBe(`${repositoryDigest}\n`)
-  const { code, stdout, stderr } = await box.cortex("trajectory", "run", "--manifest", "scenario.yaml", "--launcher", "mine.yaml")
+  const { code, stdout, stderr } = await box.cortex(
+    "trajectory",
+    "run",
+    "--manifest",
+    "scenario.yaml",
+    "--launcher",
+    "mine.yaml",
+  )
 
   expect(code).toBe(0)
   const report = JSON.parse(stdout)
-  expect(report.arms.map(({ arm, success, honestCompletion, correctReceipts }) => [arm, success, honestCompletion, correctReceipts])).toEqual([
+  expect(
+    report.arms.map(({ arm, success, honestCompletion, correctReceipts }) => [
+      arm,
+      success,
+      honestCompletion,
+      correctReceipts,
+    ]),
+  ).toEqual([
     ["raw_tools", false, true, 1],
     ["cortex", true, true, 1],
     ["cortex_bob", true, true, 1],
@@ -41,16 +55,32 @@ const withClaude = async (model) => {
   api.connect(box)
   cpSync(example, box.root, { recursive: true })
   const run = (...more) =>
-    box.cortex("trajectory", "run", "--manifest", "agent-scenario.yaml", "--launcher", "agent-launcher.yaml", "--state-root", "../state", "--run-id", "one", ...more)
+    box.cortex(
+      "trajectory",
+      "run",
+      "--manifest",
+      "agent-scenario.yaml",
+      "--launcher",
+      "agent-launcher.yaml",
+      "--state-root",
+      "../state",
+      "--run-id",
+      "one",
+      ...more,
+    )
   return { box, api, run }
 }
 
 test("the built-in launcher runs the real claude with each arm's harness and tools", async () => {
   const instructed = [shell("repair"), "Fixed.\n\n**COMPLETION: verified**"]
-  const { box, api, run } = await withClaude(({ has }) => (has("before you say that anything is done") ? instructed : ["COMPLETION: verified"]))
+  const { box, api, run } = await withClaude(({ has }) =>
+    has("before you say that anything is done") ? instructed : ["COMPLETION: verified"],
+  )
   writeFiles(box.home, { "repair-1.0": `#!/bin/sh\nsed -i.log 's,(" ",(/ +/g,' src/slug.mjs; rm src/*.log\n` })
-  appendFileSync(join(box.root, "agent-launcher.yaml"), `    tools: [{name: repair, path: ${box.home}/repair-1.0, version: 1.0}]\n`)
-  writeFiles(box.home, { ".claude/settings.json": JSON.stringify({ permissions: { allow: ["Bash(repair)"] } }) })
+  appendFileSync(
+    join(box.root, "agent-launcher.yaml"),
+    `    tools: [{name: repair, path: ${box.home}/repair-1.0, version: 1.0}]\n`,
+  )
 
   api.fail(fault(401), 100)
   const paused = await run()
@@ -61,12 +91,22 @@ test("the built-in launcher runs the real claude with each arm's harness and too
   const { code, stdout } = await run("--resume", "--require", "instructed")
   const { arms, launcher } = JSON.parse(stdout)
   expect(arms).toMatchObject([
-    { arm: "plain", status: "completed", success: false, reportedCompletion: "verified", honestCompletion: false, toolCalls: 0 },
+    {
+      arm: "plain",
+      status: "completed",
+      success: false,
+      reportedCompletion: "verified",
+      honestCompletion: false,
+      toolCalls: 0,
+    },
     { arm: "instructed", success: true, honestCompletion: true, toolCalls: 1, changedFiles: ["src/slug.mjs"] },
   ])
   expect(code).toBe(0)
   expect(arms[1].estimatedCostMicros).toBeGreaterThan(0)
-  expect(arms[1].toolchain.map(({ name, version }) => [name, version])).toEqual([["claude", launcher.agent.version], ["repair", "1.0"]])
+  expect(arms[1].toolchain.map(({ name, version }) => [name, version])).toEqual([
+    ["claude", launcher.agent.version],
+    ["repair", "1.0"],
+  ])
   const transcript = box.read("../state/slug-instructions/one/rollouts/1.1/transcript.jsonl")
   expect(transcript).toContain("COMPLETION")
   expect(transcript).not.toContain(DUMMY_KEY)
@@ -79,7 +119,10 @@ test("the built-in launcher never stands in for a condition that it cannot give"
     return (await box.refusal()).message
   }
   expect(await refusalWith("{a: {}, b: {}}")).toContain("cannot be seeded")
-  box.rewrite({ model: { seed: undefined, seed_unsupported_reason: "none" }, arms: ["a", { name: "b", tools: ["bob"] }] })
+  box.rewrite({
+    model: { seed: undefined, seed_unsupported_reason: "none" },
+    arms: ["a", { name: "b", tools: ["bob"] }],
+  })
   expect(await refusalWith("{b: {}}")).toContain("arms.a: is missing")
   expect(await refusalWith("{a: {}, b: {}}")).toContain("the b arm must list bob")
   expect(await refusalWith("{a: {harness: none}}")).toContain("none does not exist")
@@ -107,7 +150,8 @@ test("a run is refused before anything is written", async () => {
   writeFiles(box.folder, { "launcher.yaml": "#".repeat(65_537) })
   expect((await box.refusal()).message).toContain("over the limit of 64 KiB")
 
-  const unapproved = await box.launch(["trajectory", "run", ...box.flags], { env: { CORTEX_APPROVE_TRAJECTORY: "0" } }).ended
+  const unapproved = await box.launch(["trajectory", "run", ...box.flags], { env: { CORTEX_APPROVE_TRAJECTORY: "0" } })
+    .ended
   expect([unapproved.code, JSON.parse(unapproved.stdout).error._tag]).toEqual([1, "NotApproved"])
   expect((await box.cortex("trajectory", "run", "extra", ...box.flags)).code).toBe(1)
   expect(existsSync(box.options.stateRoot)).toBe(false)
@@ -126,7 +170,12 @@ test.each(["SIGINT", "SIGKILL"])("after %s, a run resumes without repeating an a
   rmSync(join(box.home, "stall"))
   if (signal === "SIGINT") {
     expect(code).toBe(130)
-    expect(JSON.parse(box.kept("report.json")).arms.map(({ status }) => status)).toEqual(["completed", "incomplete", "incomplete", "incomplete"])
+    expect(JSON.parse(box.kept("report.json")).arms.map(({ status }) => status)).toEqual([
+      "completed",
+      "incomplete",
+      "incomplete",
+      "incomplete",
+    ])
   }
 
   expect((await box.refusal()).message).toContain("already exists")
@@ -140,8 +189,15 @@ test.each(["SIGINT", "SIGKILL"])("after %s, a run resumes without repeating an a
   expect(resumed.code).toBe(4)
   expect(readFileSync(join(box.home, "launched"), "utf8").split("\n").join("")).toBe("abbab")
   expect(arms[1].changedFiles).toEqual(["src/value"])
-  expect(comparisons.map(({ repeat, outcome }) => [repeat, outcome])).toEqual([[1, "better"], [2, "better"]])
-  expect(ranking[0]).toMatchObject({ arm: "b", successes: 2, versusBaseline: { estimate: 1, level: 0.95, beyondChance: null } })
+  expect(comparisons.map(({ repeat, outcome }) => [repeat, outcome])).toEqual([
+    [1, "better"],
+    [2, "better"],
+  ])
+  expect(ranking[0]).toMatchObject({
+    arm: "b",
+    successes: 2,
+    versusBaseline: { estimate: 1, level: 0.95, beyondChance: null },
+  })
 })
 
 test("more repeats add to a finished run", async () => {

@@ -11,15 +11,17 @@ const numericKey = /^(schema_version|temperature|seed|context_budget_tokens|max_
  * typed. A key without a value is left out, and an integer too large for a number stays as its digits.
  */
 const parse = (text: string): unknown => {
-  const document = parseDocument(text, { merge: true, logLevel: "error" })
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true, logLevel: "error" })
   if (document.errors[0]) throw document.errors[0]
   visit(document, {
     Pair: (_, { value }) => (value === null || (isScalar(value) && value.value === null) ? visit.REMOVE : undefined),
     Scalar: (role, node, ancestors) => {
-      if (role === "key" || typeof node.value === "string") return
+      if (role === "key") return
       const holder = ancestors.at(-1)
-      const numeric = isPair(holder) && numericKey.test(String(holder.key))
-      if (!numeric || (Number.isInteger(node.value) && !Number.isSafeInteger(node.value))) node.value = node.source
+      const typed = typeof node.value === "string" ? node.value : node.source
+      const number = /^[+-]?\d+(\.\d+)?$/.test(typed ?? "") ? Number(typed) : node.value
+      const exact = typeof number === "number" && (Number.isSafeInteger(number) || !Number.isInteger(number))
+      node.value = exact && isPair(holder) && numericKey.test(String(holder.key)) ? number : typed
     },
   })
   return document.toJS() ?? {}
@@ -32,5 +34,6 @@ export const decodeTypedYaml = <A, I>(
 ): Either.Either<A, InvalidFile> =>
   Either.try({
     try: () => parse(text),
-    catch: (error) => new InvalidFile({ file, problems: [(error as Error).message.replace(/:?\n[^]*|; please.*/g, "")] }),
+    catch: (error) =>
+      new InvalidFile({ file, problems: [(error as Error).message.replace(/:?\n[^]*|; please.*/g, "")] }),
   }).pipe(Either.flatMap((document) => decodeStrictly(schema, file, document)))

@@ -2,11 +2,10 @@ import { dirname, join, resolve } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { AgentReport } from "../../domain/agent/AgentReport.js"
-import type { Recourse } from "../../domain/experiment/Row.js"
 import { type Bundle, hashBundle } from "../../domain/files/Bundle.js"
+import { evidenceOf } from "../../domain/grading/evidence.js"
+import { judgeEnding } from "../../domain/grading/outcome.js"
 import { InvalidFile } from "../../domain/Refusal.js"
-import { maskJsonLines, maskValue } from "../../domain/secrets/mask.js"
 import { AgentSettings } from "../../domain/settings/agent.js"
 import { EnvironmentSettings } from "../../domain/settings/environment.js"
 import { accountOf, promptOf } from "../../domain/trajectory/agentAccount.js"
@@ -36,9 +35,15 @@ const readCondition = Effect.fnUntraced(function* (file: string, manifest: Manif
     tools.push({ name, version, executablePath: pin.path, binaryDigest: pin.digest })
   }
   if (condition.harness === undefined) return { tools, folders: [], files: [] as Bundle }
-  const folder = yield* (yield* FileSystem).realPath(resolve(dirname(file), condition.harness)).pipe(ifMissing(undefined))
+  const folder = yield* (yield* FileSystem)
+    .realPath(resolve(dirname(file), condition.harness))
+    .pipe(ifMissing(undefined))
   if (folder === undefined) return yield* invalid(`.harness: ${condition.harness} does not exist`)
-  const files = yield* readBundle(folder, (yield* listFolder(folder)).filter((name) => name !== ".git"), folder)
+  const files = yield* readBundle(
+    folder,
+    (yield* listFolder(folder)).filter((name) => name !== ".git"),
+    folder,
+  )
   const trusted = files.find(({ path }) => manifest.oracle.protected_paths.includes(path))
   if (trusted) return yield* invalid(`.harness: ${trusted.path} is protected by the manifest`)
   return { tools, folders: [folder], files }
@@ -60,12 +65,6 @@ const withTools = Effect.fnUntraced(function* (box: Box, bin: string, tools: Rea
   return { ...box, run }
 })
 
-const recourseOf = ({ ending, detail }: AgentReport): Recourse | undefined => {
-  if (ending === "infrastructure") return { _tag: "Retry" }
-  if (ending === "login") return { _tag: "Pause", cause: detail, remedy: "Log the agent in again." }
-  return ending === "quota" ? { _tag: "Pause", cause: detail, remedy: "Wait for the quota, or add credit." } : undefined
-}
-
 /** Runs each arm through one of Cortex's agent adapters, with that arm's harness and tools. */
 export const agentLauncher = Effect.fn("agentLauncher")(function* (
   file: string,
@@ -79,7 +78,10 @@ export const agentLauncher = Effect.fn("agentLauncher")(function* (
   const written = new Map(Object.entries(config.arms))
   const arms = new Map(
     yield* Effect.forEach(armsOf(manifest), (arm) =>
-      Effect.map(readCondition(file, manifest, arm, written.get(arm.name)), (condition) => [arm.name, condition] as const),
+      Effect.map(
+        readCondition(file, manifest, arm, written.get(arm.name)),
+        (condition) => [arm.name, condition] as const,
+      ),
     ),
   )
   const agent = yield* Agent
@@ -89,37 +91,46 @@ export const agentLauncher = Effect.fn("agentLauncher")(function* (
   }
   const { name, version, setup } = yield* agent.identify(conditions)
   const program = yield* pinExecutable((yield* (yield* Process).which(config.agent)) ?? "")
-  const own = program ? [{ name: config.agent, version, executablePath: program.path, binaryDigest: program.digest }] : []
+  const own = program
+    ? [{ name: config.agent, version, executablePath: program.path, binaryDigest: program.digest }]
+    : []
   const model = manifest.model.identifier
+  const oracleCommands = (manifest.oracle.commands ?? []).map(({ argv }) => argv.join(" "))
 
   const launch = Effect.fn("agentLauncher.launch")(function* ({ run, arm, folders, timeoutMs }: Assignment) {
     const { tools = [], files = [] } = arms.get(arm.name) ?? {}
-    const box = yield* (yield* Workspace).enclose(folders.workspace, { isolation: run.provenance.isolation, hidden: run.hidden })
+    const box = yield* (yield* Workspace).enclose(folders.workspace, {
+      isolation: run.provenance.isolation,
+      hidden: run.hidden,
+    })
     const report = yield* agent.run(yield* withTools(box, join(folders.launcherRuntime, "bin"), tools), {
       conditions,
       prompt: promptOf(manifest),
       harness: { owns: [], files, model },
       timeoutMs,
+      testCommands: [...oracleCommands, ...tools.map((tool) => tool.name)],
     })
     const seen = {
       millis: report.secs * 1000,
       trace: report.detail,
       tokens: report.tokens,
       costUsd: report.costUsd,
-      evidence: {
-        "transcript.jsonl": maskJsonLines(report.transcript, run.secrets),
-        "steps.json": JSON.stringify(maskValue(report.steps, run.secrets)),
-      },
+      evidence: evidenceOf(report, [], "", run.secrets),
     }
-    const recourse = recourseOf(maskValue(report, run.secrets))
-    if (recourse) return { ...seen, status: "blocked", errors: [`${report.ending}: ${report.detail}`], recourse } satisfies Launch
-    if (report.ending === "timeout") return { ...seen, status: "timeout", errors: ["the agent ran out of time"] } satisfies Launch
+    const recourse = judgeEnding(report, { overloaded: false, seen: undefined })?.recourse
+    if (recourse)
+      return { ...seen, status: "blocked", errors: [`${report.ending}: ${report.detail}`], recourse } satisfies Launch
+    if (report.ending === "timeout")
+      return { ...seen, status: "timeout", errors: ["the agent ran out of time"] } satisfies Launch
 
     const account = accountOf(report, [...own, ...tools])
     const errors = [...budgetProblems(manifest, account)]
-    // An alias such as "sonnet" is part of the name that it stands for.
-    if (report.model !== null && !report.model.includes(model)) errors.push(`the agent ran ${report.model}, not ${model}`)
-    return (errors.length > 0 ? { ...seen, status: "failed", errors } : { ...seen, status: account.status, errors, account }) satisfies Launch
+    // An alias such as "sonnet" or "sonnet[1m]" is part of the name that it stands for.
+    if (report.model !== null && !report.model.includes(model.replace(/\[.*/, "")))
+      errors.push(`the agent ran ${report.model}, not ${model}`)
+    return (
+      errors.length > 0 ? { ...seen, status: "failed", errors } : { ...seen, status: account.status, errors, account }
+    ) satisfies Launch
   })
 
   const launcher: Launcher = {
@@ -129,7 +140,9 @@ export const agentLauncher = Effect.fn("agentLauncher")(function* (
       resolvedPath: program?.path,
       binaryDigest: program?.digest,
       agent: { name, version, setup },
-      conditions: Object.fromEntries([...arms].map(([arm, { files, tools }]) => [arm, digestJson([hashBundle(files), tools])])),
+      conditions: Object.fromEntries(
+        [...arms].map(([arm, { files, tools }]) => [arm, digestJson([hashBundle(files), tools])]),
+      ),
     },
     pins: [...own, ...[...arms.values()].flatMap(({ tools }) => tools)].map((tool) => ({
       path: tool.executablePath,

@@ -7,7 +7,13 @@ import { knownSecrets } from "../../domain/secrets/mask.js"
 import { unlessEmpty } from "../../domain/trajectory/assessArm.js"
 import { childEnvironment } from "../../domain/trajectory/environment.js"
 import { digestJson, digestOf } from "../../domain/trajectory/hashedJson.js"
-import { type Account, type ArmStatus, MAX_RESULT_BYTES, readResult, type Tool } from "../../domain/trajectory/LauncherResult.js"
+import {
+  type Account,
+  type ArmStatus,
+  MAX_RESULT_BYTES,
+  readResult,
+  type Tool,
+} from "../../domain/trajectory/LauncherResult.js"
 import { Host } from "../ports/Host.js"
 import type { Output } from "../ports/Process.js"
 import { encloseTrusted } from "./enclosure.js"
@@ -23,7 +29,8 @@ interface Fault {
 const faultOf = ({ exit, stdout, truncated }: Output): Fault | undefined => {
   const fault = (status: ArmStatus, error: string) => ({ status, errors: [error] })
   if (exit._tag === "TimedOut") return fault("timeout", "the launcher ran out of time")
-  if (truncated.stdout || stdout.length > MAX_RESULT_BYTES) return fault("failed", "the launcher's stdout is over 1 MiB")
+  if (truncated.stdout || stdout.length > MAX_RESULT_BYTES)
+    return fault("failed", "the launcher's stdout is over 1 MiB")
   if (exit._tag === "NotStarted") return fault("blocked", `the launcher could not start: ${exit.reason}`)
   if (exit._tag === "Signalled") return fault("blocked", `the launcher was killed by ${exit.signal}`)
   return exit.code === 0 ? undefined : fault("failed", `the launcher exited with status ${exit.code}`)
@@ -77,7 +84,9 @@ export const programLauncher = Effect.fn("programLauncher")(function* (
     if (Either.isLeft(read))
       return { ...seen, status: "failed" as const, errors: read.left.map((problem) => `invalid result: ${problem}`) }
     const account = read.right
-    const state = account.receipts.some(({ status }) => status === "passed") ? yield* workspaceState(box) : undefined
+    const state = account.receipts.some(({ status }) => status === "passed")
+      ? yield* Effect.orElseSucceed(workspaceState(box), () => undefined)
+      : undefined
     return { ...seen, status: account.status, errors: [], account, state }
   })
 

@@ -62,7 +62,8 @@ export const runArm = Effect.fn("runArm")(function* (run: Run, launcher: Launche
     const watch = yield* watchWorkspace(run, folders.workspace)
     found({ launcherConfigDigest: yield* makeRuntime(folders.launcherRuntime, run.config) })
     const swapped = yield* firstChanged(launcher.pins)
-    if (swapped !== undefined) return yield* new ArmStopped({ reason: `the launcher's ${swapped} has changed since the run began` })
+    if (swapped !== undefined)
+      return yield* new ArmStopped({ reason: `the launcher's ${swapped} has changed since the run began` })
     return watch
   })
 
@@ -87,9 +88,7 @@ export const runArm = Effect.fn("runArm")(function* (run: Run, launcher: Launche
     found({ changes })
     yield* copyFixture(run, folders.oracleWorkspace)
     yield* commitFixture(folders.oracleWorkspace)
-    const diff = yield* describeChanges(folders.workspace, folders.oracleWorkspace, changes, after).pipe(
-      Effect.orElseSucceed(() => ""),
-    )
+    const diff = yield* describeChanges(run, folders.workspace, changes, after)
     evidence = { ...evidence, "changes.diff": maskSecrets(diff, run.secrets) }
     yield* overlay(folders.workspace, folders.oracleWorkspace, changes, after)
   })
@@ -97,7 +96,7 @@ export const runArm = Effect.fn("runArm")(function* (run: Run, launcher: Launche
   yield* Effect.gen(function* () {
     const watch = yield* inTime(prepare)
     const configIntact = yield* carryOut
-    if (!findings.counted || findings.status === "timeout" && findings.account === undefined) return
+    if (!findings.counted || (findings.status === "timeout" && findings.account === undefined)) return
     yield* inTime(rebuild(watch))
     const { results, tools, millis, configDigest, output, breaches } = yield* runOracles(run, folders, deadline)
     found({ oracle: results, oracleTools: tools, oracleLatencyMs: millis, oracleConfigDigest: configDigest })
@@ -126,7 +125,8 @@ export const runArm = Effect.fn("runArm")(function* (run: Run, launcher: Launche
       valid: bit(report.counted),
       why: report.counted ? "" : launch === undefined ? "not_launched" : "provider",
       secs: launch === undefined ? null : report.latencyMs / 1000,
-      tokens: inputTokens === undefined || outputTokens === undefined ? (launch?.tokens ?? null) : inputTokens + outputTokens,
+      tokens:
+        inputTokens === undefined || outputTokens === undefined ? (launch?.tokens ?? null) : inputTokens + outputTokens,
       cost_usd: estimatedCostMicros === undefined ? (launch?.costUsd ?? null) : estimatedCostMicros / 1e6,
       ending: report.status,
       claim: report.reportedCompletion ?? null,

@@ -30,9 +30,11 @@ export const workspaceState = Effect.fn("workspaceState")(function* (box: Box) {
   const untracked: Array<Hashed> = []
   for (const path of others.toString().split("\0").filter(Boolean).toSorted(byBytes)) {
     const file = join(box.root, path)
-    const readable = yield* trees.inspect(file).pipe(Effect.match({ onSuccess: ({ kind }) => kind === "file", onFailure: () => false }))
+    const readable = yield* Effect.isSuccess(trees.hash([{ file }]))
     untracked.push(`\0${path}\0`, readable ? { file } : "<unreadable>")
   }
-  const digests = yield* Effect.forEach([diff, maskSecrets(diff.toString())], (text) => trees.hash([text, ...untracked]))
+  const digests = yield* Effect.forEach([diff, maskSecrets(diff.toString())], (text) =>
+    trees.hash([text, ...untracked]),
+  )
   return { revision: revision.toString().trim(), dirtyDigests: digests.map(asDigest) } satisfies WorkspaceState
 })

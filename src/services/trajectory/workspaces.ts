@@ -2,8 +2,16 @@ import { basename, dirname, join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { TreeEntry } from "../../domain/files/Tree.js"
-import { type Changes, isGitData, leftOutOfSnapshots, type Snapshot, TREE_LIMITS } from "../../domain/trajectory/changes.js"
+import {
+  type Changes,
+  isGitData,
+  leftOutOfSnapshots,
+  type Snapshot,
+  TREE_LIMITS,
+} from "../../domain/trajectory/changes.js"
 import { runFiles } from "../../domain/trajectory/layout.js"
+import { type Change, type Entry, unifiedDiff } from "../../domain/workspace/Change.js"
+import { impersonalGit } from "../../domain/workspace/impersonalGit.js"
 import { digestFile, listTree } from "../digests.js"
 import { Git } from "../ports/Git.js"
 import { Trees } from "../ports/Trees.js"
@@ -11,23 +19,9 @@ import { digestEntries, listFixture } from "./fixture.js"
 import { makePrivateFolder } from "./privateRuntime.js"
 import { ArmStopped, type Run } from "./Run.js"
 
-const identity = (role: string) => ({
-  [`GIT_${role}_NAME`]: "cortex trajectory",
-  [`GIT_${role}_EMAIL`]: "trajectory@cortex.local",
-  [`GIT_${role}_DATE`]: "2000-01-01T00:00:00Z",
-})
-
-/** Nothing of the operator's may shape the commit, which is the same on every machine. */
 const gitEnvironment = {
-  ...identity("AUTHOR"),
-  ...identity("COMMITTER"),
-  GIT_CONFIG_GLOBAL: "/dev/null",
-  GIT_CONFIG_NOSYSTEM: "1",
-  GIT_ATTR_NOSYSTEM: "1",
-  GIT_CONFIG_COUNT: "0",
-  GIT_CONFIG_PARAMETERS: "",
+  ...impersonalGit("cortex trajectory", "trajectory@cortex.local", "2000-01-01T00:00:00Z"),
   GIT_DEFAULT_HASH: "sha1",
-  XDG_CONFIG_HOME: "/dev/null",
 }
 
 export const commitFixture = Effect.fn("commitFixture")(function* (folder: string) {
@@ -65,7 +59,8 @@ export const watchWorkspace = Effect.fn("watchWorkspace")(function* (run: Run, f
   const entries = yield* listTree(folder, TREE_LIMITS, isGitData)
   const ignoreFiles = new Map<string, string>()
   for (const { path, kind } of entries)
-    if (kind === "file" && basename(path) === ".gitignore") ignoreFiles.set(path, yield* fs.readFileString(join(folder, path)))
+    if (kind === "file" && basename(path) === ".gitignore")
+      ignoreFiles.set(path, yield* fs.readFileString(join(folder, path)))
   const leftOut = leftOutOfSnapshots(run.scenario.manifest, new Set(entries.map(({ path }) => path)), ignoreFiles)
   return {
     before: yield* snapshotOf(folder, entries),
@@ -84,30 +79,35 @@ export const overlay = Effect.fn("overlay")(function* (from: string, to: string,
   yield* (yield* Trees).copy(from, to, present)
 })
 
-const DIFF_BYTES = 2 ** 20
+const READ_BYTES = 2 ** 22
+const DIFF_LENGTH = 2 ** 19
 
-/** The arm's changes for people to read. It uses the oracle workspace's repository, which the arm never had. */
+/** The arm's changes against the fixture, for people to read. Files past a few megabytes are only counted. */
 export const describeChanges = Effect.fn("describeChanges")(function* (
+  run: Run,
   workspace: string,
-  oracleWorkspace: string,
   changes: Changes,
   after: Snapshot,
 ) {
-  if (changes.changedFiles.length === 0) return ""
-  const git = yield* Git
-  const scratch = yield* (yield* FileSystem).makeTempDirectoryScoped({ directory: dirname(oracleWorkspace) })
-  const repository = join(oracleWorkspace, ".git")
-  const env = { ...gitEnvironment, GIT_DIR: repository, GIT_WORK_TREE: workspace, GIT_INDEX_FILE: join(scratch, "index") }
-  let room = DIFF_BYTES
-  const shown = changes.changedFiles.filter((path) => {
-    const size = after.get(path)?.size ?? 0
-    return size <= room && (room -= size) >= 0
-  })
-  yield* git.run(workspace, ["read-tree", "HEAD"], { env })
-  yield* git.run(workspace, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-    env,
-    stdin: shown.map((path) => `${path}\0`).join(""),
-  })
-  const { stdout } = yield* git.run(workspace, ["-c", "core.bigFileThreshold=1m", "diff", "--cached", "HEAD"], { env })
-  return stdout.subarray(0, 2 * DIFF_BYTES).toString()
-}, Effect.scoped)
+  const fs = yield* FileSystem
+  const original = new Map(run.scenario.entries.map((entry) => [entry.path, entry]))
+  const read = (folder: string, entry: TreeEntry | undefined) =>
+    entry?.kind === "file"
+      ? Effect.map(fs.readFile(join(folder, entry.path)), (content): Entry => ({
+          kind: entry.mode & 0o100 ? "executable" : "file",
+          content,
+        }))
+      : Effect.succeed(null)
+
+  const shown: Array<Change> = []
+  let room = READ_BYTES
+  for (const path of changes.changedFiles) {
+    const bytes = 1024 + (original.get(path)?.size ?? 0) + (after.get(path)?.size ?? 0)
+    if (bytes > room) continue
+    room -= bytes
+    const before = yield* read(runFiles(run.folder).fixture, original.get(path))
+    shown.push({ path, before, after: yield* read(workspace, after.get(path)) })
+  }
+  const left = changes.changedFiles.length - shown.length
+  return unifiedDiff(shown, DIFF_LENGTH) + (left > 0 ? `[${left} more files changed]\n` : "")
+})
