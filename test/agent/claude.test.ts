@@ -106,12 +106,13 @@ describe("the real claude", () => {
     expect(JSON.stringify(report)).not.toContain("123456789")
   })
 
-  it("takes the endpoint and the key helper from the user's settings", async () => {
-    const { box, api } = await connected()
+  it("takes the endpoint and the key helper from the user's settings, and keeps the key from its shell", async () => {
+    const { box, api } = await connected(() => [shell("env | grep -c for-the-mock; true")])
     delete box.env.ANTHROPIC_API_KEY
     const settings = { apiKeyHelper: `echo ${DUMMY_KEY}`, env: { ANTHROPIC_BASE_URL: `${api.url}/gateway` } }
     writeFiles(box.home, { ".claude/settings.json": JSON.stringify(settings) })
-    expect((await runOnce(box)).ending).toBe("completed")
+    const files = { ".claude/settings.json": '{"permissions":{"allow":["Bash"]}}' }
+    expect(outputs(await runOnce(box, { files }))).toEqual(["0"])
     expect(api.requests[0].headers["x-api-key"]).toBe(DUMMY_KEY)
     expect(api.requests[0].path).toBe("/gateway/v1/messages")
   })

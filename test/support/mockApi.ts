@@ -84,7 +84,7 @@ const openAi = {
  */
 export const mockApi = async (model = () => "Done.") => {
   const requests = []
-  let faults = []
+  let faults = { reply: undefined, times: 0 }
   const answer = async (incoming, response) => {
     const [path] = incoming.url.split("?")
     const dialect = { messages: anthropic, responses: openAi }[path.split("/").at(-1)]
@@ -104,7 +104,7 @@ export const mockApi = async (model = () => "Done.") => {
       headers: incoming.headers,
     }
     const id = requests.push(request)
-    const planned = faults.shift() ?? (await model(request))
+    const planned = faults.times-- > 0 ? faults.reply : await model(request)
     const reply = Array.isArray(planned) ? (planned[request.turn] ?? "Done.") : planned
     if (reply.hang) return
     if (reply.status === undefined) {
@@ -125,8 +125,8 @@ export const mockApi = async (model = () => "Done.") => {
     url,
     requests,
     /** Answers the next `times` requests with this `fault`, instead of asking the model. */
-    fail: (reply, times = 1) => void (faults = Array(times).fill(reply)),
-    recover: () => void (faults = []),
+    fail: (reply, times = 1) => void (faults = { reply, times }),
+    recover: () => void (faults.times = 0),
     /** Puts the real `claude` and `codex` on a `sandbox()`'s PATH and points its environment and HOME at this server. */
     connect: ({ bin, home, env }) => {
       mkdirSync(bin, { recursive: true })

@@ -59,7 +59,9 @@ export const readCodexStream = (run: Run, prompt: string, items: ReadonlyArray<I
   const outcome = (): Pick<AgentReport, "ending" | "detail"> => {
     if (turn?.type === "turn.completed") return { ending: "completed", detail: "" }
     if (turn !== undefined) return { ending: failureOf(failure), detail: lastWords(failure) }
-    if (run.timedOut && last?.type !== "error") return { ending: "timeout", detail: "" }
+    // Without a single item, or after an error, the time went on waiting for the API.
+    if (run.timedOut && textIn(last?.type).startsWith("item.") && fieldsIn(last?.item).type !== "error")
+      return { ending: "timeout", detail: "" }
     return {
       ending: "infrastructure",
       detail: lastWords(textIn(last?.message) || run.stderr) || "It printed no result.",

@@ -1,7 +1,7 @@
 import { resolve } from "node:path"
 
 const LAUNCHER =
-  /^((\w+=\S*|timeout \d+\w?|npx( --?[\w-]+)*|(uv|poetry|pipenv) run|(pnpm|bundle) exec|bunx|python[\d.]* -m) )+/
+  /^((\w+=\S*|timeout \d+\w?|npx( --?[\w-]+)*|(uv|poetry|pipenv) run|(pnpm|bundle) exec|bunx|(\S*\/)?python[\d.]* -m) )+/
 const CHECKER = new RegExp(
   `^(\\S*/)?(${[
     "(npm|pnpm|yarn|bun)( -\\S+)*( run)?( -\\S+)* (t|(test|build|lint|check|typecheck|vitest|jest|mocha|tsc)[\\w:-]*)",
@@ -33,9 +33,10 @@ export const checkCommandIn = (line: string, cwd: string): CheckCommand | undefi
   if (line.length > MAX_COMMAND_CHARS) return undefined
   const [, to = ".", rest = ""] = /^(?:cd +("[^"]*"|'[^']*'|\S+) *&& *)?([^]*)$/.exec(line.trim()) ?? []
   const shortened = / *\| *(tail|head|grep|tee|cat)\b[^;&\n]*$/.exec(rest)
+  // A workspace has the Python environment on PATH already.
   const command = rest
     .slice(0, shortened?.index)
-    .replace(/ *2>&1/g, "")
+    .replace(/^(source|\.) \S*activate *&& *| *2>&1/g, "")
     .trim()
   const steps = command.replace(/"[^"$`]*"|'[^']*'/g, "x").split(/ *&& */)
   const isCheck = (step: string) => !/[;|&<>`\n]|\$\(/.test(step) && CHECKER.test(step.replace(LAUNCHER, ""))

@@ -4,8 +4,11 @@ export const REDACTED = "«redacted»"
 
 type Variables = Readonly<Record<string, string | undefined>>
 
+// A letter or digit before a token may be the end of an escape: JSON's, a URL's or a terminal's.
+const WORD_EDGE = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-F]{2}|\[[\d;]{0,12}m))`
+
 const TOKEN = new RegExp(
-  `(?<![A-Za-z0-9])(?:${[
+  `(?=[Aegnrswx])${WORD_EDGE}(?:${[
     "(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
     "gh[pousr]_[A-Za-z0-9]{20}[A-Za-z0-9]*",
     "(?:github_pat_|glpat-)[\\w-]{20}[\\w-]*",
@@ -14,7 +17,7 @@ const TOKEN = new RegExp(
     "(?:xox[abeprs]|xapp)-[\\w-]{10}[\\w-]*",
     "(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10}[A-Za-z0-9]*",
     "sk-[\\w-]{16}[\\w-]*",
-    "(?<![\\w-])eyJ[\\w-]{5}[\\w-]*\\.[\\w-]{5}[\\w-]*\\.[\\w-]*",
+    "(?<![_-])eyJ[\\w-]{5}[\\w-]*\\.[\\w-]{5}[\\w-]*\\.[\\w-]*",
   ].join("|")})`,
   "g",
 )

@@ -11,7 +11,7 @@ import { withoutSecrets } from "../../domain/secrets/mask.js"
 import type { AgentSettings } from "../../domain/settings/agent.js"
 import { AgentUnavailable } from "../../services/ports/Agent.js"
 import { type Adapter, runInBox } from "./Adapter.js"
-import { claudeAccount, claudeFolder, variablesIn } from "./claudeAccount.js"
+import { claudeAccount, claudeFolder, LOGIN_VARIABLES, variablesIn } from "./claudeAccount.js"
 import {
   ask,
   findInstallation,
@@ -66,6 +66,9 @@ export const claudeAdapter: Adapter = Effect.fn("claudeAdapter")(function* ({ ag
   }
   yield* requireLogin(agent, installation)
   const personal = yield* personalFiles(agent)
+  // Commands that the agent runs, the repository's tests among them, have no use for its login.
+  const withheld = LOGIN_VARIABLES.filter((name) => !agent.env.includes(name))
+  const shellStart = textFile("shell.sh", withheld.map((name) => `unset ${name}\n`).join(""))
   const repository = join(yield* startingFolder, ".claude")
   const userSettings = yield* Effect.forEach(
     [
@@ -83,7 +86,7 @@ export const claudeAdapter: Adapter = Effect.fn("claudeAdapter")(function* ({ ag
       { prompt, harness, timeoutMs, testCommands = [], tools = true },
     ) {
       const account = yield* claudeAccount(agent)
-      yield* box.writeScratch(under("claude", personal))
+      yield* box.writeScratch([...under("claude", personal), shellStart])
       const fitsArgument = !prompt.startsWith("-") && !prompt.includes("\0") && prompt.length < 30_000
       const options = claudeArguments({
         root: box.root,
@@ -106,6 +109,7 @@ export const claudeAdapter: Adapter = Effect.fn("claudeAdapter")(function* ({ ag
           ...environment.rollout_env,
           ...account.env,
           CLAUDE_CONFIG_DIR: join(box.scratch, "claude"),
+          CLAUDE_ENV_FILE: join(box.scratch, shellStart.path),
           CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
           CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
           CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",

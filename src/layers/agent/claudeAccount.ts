@@ -15,6 +15,8 @@ export const claudeFolder = Effect.map(Host, ({ env, home }) => env.CLAUDE_CONFI
 export const variablesIn = (settings: Fields): Variables =>
   Object.fromEntries(Object.entries(fieldsIn(settings.env)).map(([name, value]) => [name, String(value)]))
 
+export const LOGIN_VARIABLES = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"]
+
 const CONNECTION =
   /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|CLIENT_\w+|(USE|SKIP)_(BEDROCK|VERTEX|FOUNDRY|MANTLE)\w*|DISABLE_EXPERIMENTAL_BETAS)|DISABLE_PROMPT_CACHING\w*)$/
 
@@ -76,8 +78,7 @@ export const claudeAccount = Effect.fn("claudeAccount")(function* (agent: AgentS
     used.flatMap((cloud) => Object.entries(cloud.files)).map(([name, path]) => [name, join(host.home, path)] as const),
     ([, path]) => fs.exists(path),
   )
-  const hasLogin = (env: Variables) =>
-    used.length > 0 || Boolean(env.ANTHROPIC_API_KEY || env.ANTHROPIC_AUTH_TOKEN || env.CLAUDE_CODE_OAUTH_TOKEN)
+  const hasLogin = (env: Variables) => used.length > 0 || LOGIN_VARIABLES.some((name) => env[name])
   const saved: Variables = hasLogin(given) ? {} : yield* savedLogin(folder, settings)
   const env: Variables = { ...Object.fromEntries(cloudFiles), ...given, ...saved }
   return { env, expose: yield* Effect.filter(filesNamedBy(env), fs.exists), hasLogin: hasLogin(env) }

@@ -1,0 +1,77 @@
+// How fast `cortex usage` reads transcripts, beside a bare loop that only parses the same lines.
+// The transcripts are simulated, in Claude Code's shape. Usage: node bench/usage.mjs [megabytes]
+import { execFileSync, spawnSync } from "node:child_process"
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { dirname, join, resolve } from "node:path"
+
+const megabytes = Number(process.argv[2] ?? 1000)
+const folder = realpathSync(mkdtempSync(join(tmpdir(), "cortex-bench-")))
+const [root, sessions] = [join(folder, "repo"), join(folder, ".claude/projects/repo")]
+const env = { PATH: process.env.PATH, HOME: folder }
+
+const write = (path, text) => {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, text)
+}
+
+const SOURCE_LINE = '  12\tconst label = total > 0 ? "paid → done" : `due ${day}`\n'
+
+/** Tool results run from 120 bytes to 30 kB, and each call brings bookkeeping records with it. */
+const exchange = (sessionId, step) => {
+  const file_path = join(root, `src/area${step % 40}/file${(step * 7) % 500}.js`)
+  const content = SOURCE_LINE.repeat(2 ** (1 + (step % 9)))
+  const call =
+    step % 25 === 0 ? { name: "Skill", input: { skill: `skill${step % 20}` } } : { name: "Read", input: { file_path } }
+  const usage = { input_tokens: 1000, cache_read_input_tokens: 20_000, output_tokens: 50 }
+  const common = { parentUuid: crypto.randomUUID(), isSidechain: false, timestamp: new Date(), cwd: root, sessionId }
+  return [
+    ...(step % 15 === 0 ? [{ type: "user", message: { content: "Fix the total." }, promptSource: "typed" }] : []),
+    { type: "assistant", message: { content: [{ type: "tool_use", id: `call${step}`, ...call }], usage } },
+    { type: "api-request", params: { model: "model", betas: ["one", "two"] }, tail: [crypto.randomUUID()] },
+    { type: "user", message: { content: [{ type: "tool_result", tool_use_id: `call${step}`, content }] } },
+    { type: "attachment", attachment: { type: "total_tokens_reminder", text: "1000 tokens left" } },
+  ].map((record) => `${JSON.stringify({ ...common, ...record })}\n`)
+}
+
+const REPORT = `data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))`
+const BARE_LOOP = `
+  const fs = require("fs")
+  ;(async () => {
+    for (const name of fs.readdirSync(process.argv[1]))
+      for await (const line of require("readline").createInterface(fs.createReadStream(process.argv[1] + "/" + name)))
+        JSON.parse(line)
+  })()`
+
+const measure = (args, bytes) => {
+  const started = performance.now()
+  const { status, stderr } = spawnSync(process.execPath, ["--import", REPORT, ...args], { cwd: root, env })
+  if (status !== 0) throw new Error(String(stderr))
+  const { maxRSS, systemCPUTime, userCPUTime } = JSON.parse(String(stderr).trim().split("\n").at(-1))
+  return {
+    "MB/s": Math.round(bytes / 1000 / (performance.now() - started)),
+    "MB per CPU second": Math.round(bytes / (systemCPUTime + userCPUTime)),
+    "peak MB": Math.round(maxRSS / 1024),
+  }
+}
+
+try {
+  for (let index = 0; index < 20; index++) {
+    write(join(root, `.claude/skills/skill${index}/SKILL.md`), "---\ndescription: A skill\n---\nSteps.\n")
+    write(join(root, `.claude/rules/rule${index}.md`), `---\npaths: ["src/area${index}/**"]\n---\nA rule.\n`)
+  }
+  execFileSync("git", ["init", "-q"], { cwd: root, env })
+  let bytes = 0
+  for (let index = 0; bytes < megabytes * 1e6; index++) {
+    const steps = Array.from({ length: 10 * 3 ** (index % 7) }, (_, step) => exchange(`session${index}`, step))
+    const text = Buffer.from(steps.flat().join(""))
+    write(join(sessions, `session${index}.jsonl`), text)
+    bytes += text.length
+  }
+  const cortex = measure([resolve(import.meta.dirname, "../dist/cli/cortex.js"), "usage"], bytes)
+  const bare = measure(["-e", BARE_LOOP, sessions], bytes)
+  console.log(`${Math.round(bytes / 1e6)} MB of simulated transcripts`)
+  console.table({ "cortex usage": cortex, "readline and JSON.parse": bare })
+} finally {
+  rmSync(folder, { recursive: true, force: true })
+}
