@@ -15,7 +15,7 @@ export const readingsOfDate = (typed: string): ReadonlyArray<string> => {
   const month = MONTHS.findIndex((name) => new RegExp(`(?<![a-z])${name}`).test(text)) + 1
   if (month > 0 && numbers.length === 2)
     return yearFirst ? calendarDay(first, month, second) : calendarDay(second, month, first)
-  if (numbers.length !== 3) return []
+  if (month > 0 || numbers.length !== 3) return []
   if (yearFirst) return calendarDay(first, second, third)
   return [...new Set([...calendarDay(third, second, first), ...calendarDay(third, first, second)])]
 }

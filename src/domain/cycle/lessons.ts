@@ -22,7 +22,13 @@ export interface Lessons {
 
 export const LESSON_FORM = "date | task NN or no task | what the agent did | what it should have done"
 
-const BULLET = /^(?:[-*+•>]\s*(?:\[[ x]\]\s+)?|\d{1,3}[.)]\s+(?=\d{4}|\d+[-/.]))/i
+const BULLET = /^[-*+•>]\s*(?:\[[ x]\]\s+)?/i
+
+/** "1. " may number a list, or start a date. */
+const daysOf = (cell: string): ReadonlyArray<string> => {
+  const days = readingsOfDate(cell)
+  return days.length > 0 ? days : readingsOfDate(cell.replace(/^\d+[.)]\s+/, ""))
+}
 
 const cellsOf = (line: string): ReadonlyArray<string> =>
   line
@@ -42,12 +48,13 @@ const isDecoration = (line: string): boolean => /^(#|```|[-=*_|: ]*$|\|?\s*date\
 export const parseLessons = (text: string): Lessons => {
   const lessons: Array<Lesson> = []
   const problems: Array<string> = []
-  const visible = text.replace(/<!--[^]*?(?:-->|$)/g, (comment) => comment.replace(/[^\r\n]/g, ""))
+  // Within a lesson, the marks of a comment are only text.
+  const visible = text.replace(/^[^|\r\n<]*<!--(?:(?!<!--)[^])*?-->/gm, (comment) => comment.replace(/[^\r\n]/g, ""))
   for (const [index, typed] of visible.split(/\r\n|\r|\n/).entries()) {
     if (isDecoration(typed.trim())) continue
     const complain = (problem: string) => problems.push(`lessons.md line ${index + 1}: ${problem}`)
     const [when = "", source = "", mistake = "", ...rest] = cellsOf(typed.trim().replace(BULLET, ""))
-    const days = readingsOfDate(when.replace(/[*`_]/g, ""))
+    const days = daysOf(when.replace(/[*`_]/g, ""))
     const tasks = tasksOf(source.replace(/[*`]/g, ""))
     if (mistake === "") complain(`skipped, since it is not "${LESSON_FORM}"`)
     else if (days.length === 0) complain(`skipped, since "${when}" is not a date; write YYYY-MM-DD`)
@@ -61,8 +68,7 @@ export const parseLessons = (text: string): Lessons => {
   return { lessons, problems }
 }
 
-const asCell = (text: string): string =>
-  text.replace(/\s+/g, " ").trim().replaceAll("|", "\\|").replaceAll("<!--", "<! --")
+const asCell = (text: string): string => text.replace(/\s+/g, " ").trim().replaceAll("|", "\\|")
 
 export const formatLesson = ({ date, tasks, mistake, correction }: Omit<Lesson, "line">): string =>
   [date ?? "undated", tasks.length === 0 ? "no task" : `task ${tasks.join(" ")}`, asCell(mistake), asCell(correction)]

@@ -6,10 +6,9 @@ import { shellWord } from "../../domain/shell.js"
 import type { Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import { type Burial, burialEdits, candidateParcel, listCandidates, findLiveItem, liveParcels } from "./items.js"
-import { awaitingCycle, nextFor } from "./promote.js"
 import { journalEdit } from "./records.js"
 import { type Moves, settleRemoval } from "./settleRemoval.js"
-import { objection, overrulable, standingOf } from "./standing.js"
+import { awaitingCycle, nextFor, objection, overrulable, standingOf } from "./standing.js"
 import { applyChange, changingItems } from "./transaction.js"
 
 export interface BuryOptions {
@@ -30,11 +29,11 @@ const absent = (name: string, what: string) =>
 const inter = Effect.fnUntraced(function* (
   project: Project,
   burial: Burial,
-  record: Edit,
+  record: ReadonlyArray<Edit>,
   outcome: Pick<Moves, "verdict" | "forced" | "next">,
 ) {
   const { buried, edits } = yield* burialEdits(project, [burial])
-  yield* applyChange(project, [...edits, record])
+  yield* applyChange(project, [...edits, ...record])
   const moves: Moves = { promoted: null, buried, ...outcome }
   return moves
 })
@@ -54,7 +53,7 @@ const interWithoutVerdict = Effect.fnUntraced(function* (
   const why = `${facts.why ?? "no reason given"} [${forced ? "forced" : "withdrawn"}: ${problem}]`
   const action = `buried from ${from}${forced ? " with --force" : ", unmeasured"}`
   const entry = yield* journalEdit(project, parcel.name, { kind: parcel.kind, action, why })
-  return yield* inter(project, { parcel, from, why }, entry, { verdict, forced, next: null })
+  return yield* inter(project, { parcel, from, why }, [entry], { verdict, forced, next: null })
 })
 
 const buryCandidate = Effect.fnUntraced(function* (project: Project, { force, name, why }: BuryOptions) {
@@ -71,9 +70,12 @@ const buryCandidate = Effect.fnUntraced(function* (project: Project, { force, na
   const burial = { parcel: yield* candidateParcel(project, name), from: "candidate" } as const
   const verdict = standing?.ruling.verdict ?? null
   if (problem === undefined && standing !== undefined) {
-    const outcome = { verdict, forced: false, next: `cortex cycle KILL ${shellWord(name)}` }
-    const record = yield* awaitingCycle(project, name, "KILL")
-    return yield* inter(project, { ...burial, why: why ?? reasonOf(standing.ruling) }, record, outcome)
+    const { edits, next } = yield* awaitingCycle(project, name, standing.ruling)
+    return yield* inter(project, { ...burial, why: why ?? reasonOf(standing.ruling) }, edits, {
+      verdict,
+      forced: false,
+      next,
+    })
   }
   // A draft that was never measured makes no claim, so it may be withdrawn freely.
   const forced = standing !== undefined

@@ -87,15 +87,12 @@ const ask = Effect.fnUntraced(function* ({ root, settings }: Project, prompt: st
   return { answer: claim, costUsd }
 }, Effect.scoped)
 
+const sameWords = (left: string, right: string) => left.replace(/[\s"']/g, "") === right.replace(/[\s"']/g, "")
+
 const faultsOf = (project: Project, { buried, live, tasks }: Briefing, proposal: Proposal): ReadonlyArray<string> => {
   const bundle = candidateFiles(proposal)
   const layout = layoutOf(project.settings.agent)
-  const twin = buried.find(
-    ({ text }) =>
-      text.replace(/^---[^]*?\n---/, "").trim() === proposal.body.trim() &&
-      proposal.paths.every((glob) => text.includes(glob)) &&
-      text.includes(proposal.kind === "skill" ? proposal.description : ""),
-  )
+  const twin = buried.find(({ text }) => sameWords(text, bundle.map(textOf).join("")))
   return [
     ...errorsOf(candidateFindings({ name: proposal.name, bundle, layout, live, tasks })).map(({ message }) => message),
     ...(twin ? [`it repeats the buried ${twin.name}`] : []),

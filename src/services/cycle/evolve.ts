@@ -64,8 +64,8 @@ const carryOut = Effect.fnUntraced(function* (project: Project, name: string, ve
     }
   if (verdict !== "KEEP" && verdict !== "KILL")
     return { action: "undecided: the next run takes it up again", stop: false }
-  yield* verdict === "KEEP" ? promote(project, { name }) : bury(project, { name, from: "candidate" })
-  const { stop } = yield* closeCycle(project, name, verdict)
+  const { next } = yield* verdict === "KEEP" ? promote(project, { name }) : bury(project, { name, from: "candidate" })
+  const stop = next !== null && (yield* closeCycle(project, name, verdict)).stop
   return { action: verdict === "KEEP" ? "promoted" : "buried", stop }
 })
 

@@ -6,9 +6,8 @@ import { count } from "../../domain/wording.js"
 import { listResults, readResults } from "../evolve/results.js"
 import { Store } from "../ports/Store.js"
 import { listCandidates, findLiveItem } from "./items.js"
-import { nextFor } from "./promote.js"
 import { readState } from "./records.js"
-import { standingOf } from "./standing.js"
+import { nextFor, standingOf } from "./standing.js"
 import { finishInterruptedChange } from "./transaction.js"
 
 export interface Phase {

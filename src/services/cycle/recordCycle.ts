@@ -3,14 +3,13 @@ import * as Effect from "effect/Effect"
 import { instant } from "../../domain/cycle/dates.js"
 import { writeJson } from "../../domain/cycle/Edit.js"
 import { cycleFields, type Fields } from "../../domain/cycle/journal.js"
-import { resultsPath, type Ruling, WrongState } from "../../domain/cycle/Ruling.js"
+import { cycleKey, type Ruling, WrongState } from "../../domain/cycle/Ruling.js"
 import { afterCycle, type CycleOutcome, type State } from "../../domain/cycle/State.js"
 import type { Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import { findLiveItem } from "./items.js"
-import { nextFor } from "./promote.js"
 import { journalEdit, readState } from "./records.js"
-import { objection, overrulable, standingOf } from "./standing.js"
+import { nextFor, objection, overrulable, standingOf } from "./standing.js"
 import { applyChange, exclusively } from "./transaction.js"
 
 export interface CycleOptions {
@@ -30,19 +29,21 @@ const verified = Effect.fnUntraced(function* (
   name: string,
   { force, layer, outcome, theme }: CycleOptions,
 ) {
-  const found = yield* standingOf(project, { candidate: name })
-  // `promote` or `bury` checked the fingerprints when it acted; what has changed since does not undo that.
-  const standing = found && state.unrecorded?.name === name ? { ...found, stale: [] } : found
-  const results = standing && `${name} in ${resultsPath(standing.ruling)}`
-  const repeats =
-    state.last === outcome && state.last_name === name && (results === undefined || state.recorded.length === 0)
-  if (repeats || (results !== undefined && state.recorded.includes(results))) {
+  const standing = yield* standingOf(project, { candidate: name })
+  const results = standing && cycleKey(standing.ruling)
+  // `promote` or `bury` checked this verdict when it acted; what has changed since does not undo that.
+  const awaited = state.unrecorded?.name === name && state.unrecorded.verdict === outcome
+  // The original Cortex kept no list of results, only its last cycle.
+  const repeats = state.last === outcome && state.last_name === name && (!results || state.recorded.length === 0)
+  if (!awaited && (repeats || (results !== undefined && state.recorded.includes(results)))) {
     return yield* new WrongState({
       problem: `The cycle of ${name} is already recorded.`,
       remedy: "`cortex phase` says what comes next.",
     })
   }
-  const problem = objection(name, standing, (ruling: Ruling) => ruling.candidate === name && ruling.verdict === outcome)
+  const problem = awaited
+    ? undefined
+    : objection(name, standing, (ruling: Ruling) => ruling.candidate === name && ruling.verdict === outcome)
   if (problem !== undefined && !force) return yield* overrulable(`record ${outcome}`, problem, nextFor(name, standing))
 
   const drafted = state.drafted?.name === name ? state.drafted : undefined

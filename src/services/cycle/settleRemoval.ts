@@ -65,9 +65,9 @@ export const settleRemoval = Effect.fn("settleRemoval")(function* (project: Proj
   const accepted = removalsOf(ruling).filter(({ verdict }) => verdict === "ACCEPT")
   const promotes = accepted.length > 0 && ruling.candidate_fired_runs !== 0
   const candidate = ruling.candidate === null ? undefined : yield* incoming(project, ruling.candidate, promotes)
-  // Once a narrowed item is live, its name no longer means the one that was accepted for removal.
-  const names = accepted.map(({ name }) => name).filter((name) => name !== ruling.candidate || candidate !== undefined)
-  const leaving = yield* liveParcels(project, names)
+  // Once a narrowing is carried out, the live item of that name is the newcomer, and nothing is left to bury.
+  const narrowed = candidate === undefined && accepted.some(({ name }) => name === ruling.candidate)
+  const leaving = yield* liveParcels(project, narrowed ? [] : accepted.map(({ name }) => name))
   const burials: Array<Burial> = leaving.map((parcel) => ({
     parcel,
     from: "live",

@@ -1,12 +1,23 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { reasonOf, removalsOf, resultsPath, type Ruling, VerdictMismatch } from "../../domain/cycle/Ruling.js"
+import { writeJson } from "../../domain/cycle/Edit.js"
+import {
+  cycleKey,
+  nextAfter,
+  reasonOf,
+  removalsOf,
+  resultsPath,
+  type Ruling,
+  VerdictMismatch,
+} from "../../domain/cycle/Ruling.js"
 import type { Header } from "../../domain/evolve/Header.js"
 import type { Project } from "../../domain/Project.js"
+import { shellWord } from "../../domain/shell.js"
 import { boundVerdict, type Subject } from "../evolve/boundVerdict.js"
 import { readCandidate } from "../evolve/change.js"
 import { liveItems } from "../routing/liveItems.js"
 import { listCandidates } from "./items.js"
+import { readState } from "./records.js"
 
 /** A recorded verdict, with what has changed since it was measured. */
 export interface Standing {
@@ -51,3 +62,21 @@ export const overrulable = (action: string, problem: string, next: string) =>
     problem: `Cannot ${action}: ${problem}.`,
     remedy: `Run \`${next}\`. To overrule the evidence instead, add --force; the journal records that.`,
   })
+
+/** The command that a candidate needs next. */
+export const nextFor = (name: string, standing: Standing | undefined): string => {
+  if (standing === undefined || standing.ruling.candidate !== name) return `cortex evaluate ${shellWord(name)}`
+  return nextAfter(
+    standing.stale.length === 0 ? standing.ruling : { ...standing.ruling, verdict: "RERUN", finished: true },
+  )
+}
+
+/** Notes that a KEEP or KILL was carried out, so that its cycle is recorded even after an interruption. */
+export const awaitingCycle = Effect.fnUntraced(function* (project: Project, name: string, ruling: Ruling) {
+  const state = yield* readState(project)
+  if (state.recorded.includes(cycleKey(ruling))) return { edits: [], next: null }
+  return {
+    edits: [writeJson(project.paths.state, { ...state, unrecorded: { name, verdict: ruling.verdict } })],
+    next: `cortex cycle ${ruling.verdict} ${shellWord(name)}`,
+  }
+})

@@ -1,9 +1,8 @@
 import * as Effect from "effect/Effect"
 import { settles, VerdictMismatch } from "../../domain/cycle/Ruling.js"
 import type { Project } from "../../domain/Project.js"
-import { nextFor } from "../cycle/promote.js"
 import { settleRemoval } from "../cycle/settleRemoval.js"
-import { objection, standingOf } from "../cycle/standing.js"
+import { nextFor, objection, standingOf } from "../cycle/standing.js"
 import { changingItems } from "../cycle/transaction.js"
 
 /** Carries out the verdict on a narrowing or a merge: the swap on ACCEPT, else the candidate's burial. */
