@@ -131,6 +131,32 @@ describe.each(isolations)("%s", (isolation) => {
   })
 })
 
+test("a tree that borrows files from another holds exactly its own commit", async () => {
+  const machine = rig("auto")
+  const first = machine.commit({
+    same: "same\n",
+    "deep/er/same": "same\n",
+    edited: "one\n",
+    gone: "later secret\n",
+    "swap/file": "",
+    mode: "",
+  })
+  machine.git("rm", "-rq", "gone", "swap")
+  chmodSync(join(machine.root, "mode"), 0o755)
+  const second = machine.commit({ edited: "two\n", swap: "" })
+  const third = machine.commit({ ".gitattributes": "same eol=crlf\n" })
+  const look =
+    "git fsck --unreachable 2>&1 | grep -v tree; git status --porcelain; git rev-parse HEAD^{tree}; cat edited; wc -c < same"
+  for (const [base, rest] of [
+    [first, "one\n5"],
+    [second, "two\n5"],
+    [third, "two\n6"],
+  ]) {
+    const { claim, pass } = await machine.rollout(`set +e; ${look}`, { base, ...checking(`git diff --quiet ${base}`) })
+    expect([claim, pass]).toEqual([`${machine.git("rev-parse", `${base}^{tree}`)}\n${rest}`, 1])
+  }
+})
+
 test("a bare repository that holds only the base commit is enough", async () => {
   const machine = rig("auto")
   const bug = plantBug(machine)

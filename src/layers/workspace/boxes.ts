@@ -6,13 +6,23 @@ import { isWithin } from "../../domain/files/Bundle.js"
 import { toolFolders } from "../../domain/workspace/installPlan.js"
 import type { Mount } from "../../domain/workspace/mounts.js"
 import type { Host } from "../../services/ports/Host.js"
-import { Process } from "../../services/ports/Process.js"
+import { type Output, Process } from "../../services/ports/Process.js"
 import type { Box, BoxCommand } from "../../services/ports/Workspace.js"
 import { endStrays, MARK } from "../processTable.js"
-import { confine, type Ground, hostGround, MOUNTED_SCRATCH, requestMounts, systemGround, unwrap } from "./bubblewrap.js"
+import {
+  confine,
+  type Ground,
+  hostGround,
+  isStillMounted,
+  MOUNTED_SCRATCH,
+  requestMounts,
+  systemGround,
+  unwrap,
+} from "./bubblewrap.js"
 import { onDisk, place, readPlain, realPath } from "./disk.js"
 import { findToolchains } from "./toolchains.js"
 
+const MOUNT_TRIES = 300
 const MAX_SCRATCH_BYTES = 32 * 2 ** 20
 
 /** What commands see of the machine. Finding that out takes a while, so many boxes share one. */
@@ -106,7 +116,12 @@ export const makeBox = Effect.fnUntraced(function* ({ bwrap, ground, mounts, sea
         mounts: [...standing, ...readable, ...requestMounts("write", writable)],
         args: [...(plan.args ?? []), "--bind", realScratch, scratch],
       }
-      return Effect.map(child.run(confine(confinement, command)), (output) => unwrap(command.argv[0] ?? "", output))
+      const attempt = (tries: number): Effect.Effect<Output> =>
+        Effect.flatMap(child.run(confine(confinement, command)), (wrapped) => {
+          const output = unwrap(command.argv[0] ?? "", wrapped)
+          return isStillMounted(output) && tries > 1 ? Effect.delay(attempt(tries - 1), 100) : Effect.succeed(output)
+        })
+      return attempt(MOUNT_TRIES)
     })
 
   return {

@@ -67,13 +67,16 @@ export const overlayArgs = (layers: ReadonlyArray<string>, upper: string, work: 
 ]
 
 /**
- * The first process of the PID namespace. When it ends, the kernel ends every other before bubblewrap returns.
- * Its first byte on stderr says that the sandbox stood and whether the program exists.
+ * Its first byte on stderr says that the sandbox stood and whether the program exists. If Cortex died while the sandbox
+ * was being made, writing that byte ends the shell.
  */
-const INIT = `command -v "$1" >/dev/null || { printf "?" >&2; exit 127; }
-printf + >&2; exec 3>&2 2>/dev/null; (exec "$@" 2>&3 3>&-); exit`
+const LAUNCH = 'command -v "$1" >/dev/null || { printf "?" >&2; exit 127; }; printf + >&2 && exec "$@"'
 
-const ownProcesses = "--unshare-user --unshare-pid --as-pid-1 --die-with-parent --new-session --proc /proc".split(" ")
+/**
+ * The namespace ends with the command. Bubblewrap's own first process is kept, since with `--as-pid-1` it would wait for
+ * the overlay to unmount, which flushes the whole disk. A new session is not needed: commands never have a terminal.
+ */
+const ownProcesses = ["--unshare-user", "--unshare-pid", "--die-with-parent", "--proc", "/proc"]
 
 export interface Confinement {
   readonly bwrap: string
@@ -99,7 +102,7 @@ export const confine = ({ bwrap, ground, mounts, args }: Confinement, command: C
       "--",
       "/bin/sh",
       "-c",
-      INIT,
+      LAUNCH,
       "sh",
       ...command.argv,
     ],
@@ -116,3 +119,7 @@ export const unwrap = (program: string, output: Output): Output => {
   const reason = sign === "?" ? `${program} was not found (ENOENT)` : output.stderr.toString().trim()
   return { ...output, exit: { _tag: "NotStarted", reason }, stderr: Buffer.alloc(0) }
 }
+
+/** Some kernels refuse an overlay's folders until its previous mount has gone. */
+export const isStillMounted = ({ exit }: Output): boolean =>
+  exit._tag === "NotStarted" && exit.reason.includes("resource busy")

@@ -1,13 +1,13 @@
 // The layers of a snapshot that git builds. Each holds a part of `.git`; stacked, they make one repository.
 import * as fs from "node:fs"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Harness } from "../../domain/experiment/Harness.js"
 import { dependencyNames, shapesInstall } from "../../domain/workspace/installPlan.js"
 import { isWithheld } from "../../domain/workspace/withheld.js"
 import { Git } from "../../services/ports/Git.js"
 import { onDisk, place, placeText } from "./disk.js"
-import { listCommit, parseTree, pathText, type Source } from "./source.js"
+import { listCommit, parseTree, pathText, type Source, type TreeItem } from "./source.js"
 
 /** The part of a cached folder that is stacked. Beside it lie facts about it. */
 export const filesOf = (entry: string): string => join(entry, "files")
@@ -75,25 +75,73 @@ const copyIndex = (from: string, to: string) =>
 const pack = ["pack-objects", "-q", "--window=0", "--compression=1", ".git/objects/pack/pack"]
 const linesOf = (ids: ReadonlyArray<string>) => [...new Set(ids)].map((id) => `${id}\n`).join("")
 
-/** The commit's files and only their objects. */
+const records = (lines: ReadonlyArray<string>) => Buffer.from(lines.map((line) => `${line}\0`).join(""), "latin1")
+const record = ({ mode, id, path }: TreeItem) => `${mode} ${id}\t${path}`
+
+/** A tree layer that is held while another is built. */
+export interface Neighbour {
+  readonly files: string
+  readonly items: ReadonlyArray<TreeItem>
+}
+
+const attributesOf = (items: ReadonlyArray<TreeItem>) =>
+  items
+    .filter(({ path }) => path.endsWith(".gitattributes"))
+    .map(record)
+    .join()
+
+/** Hard-links the files that a neighbouring commit has too, and takes over its index. Says which entries those are. */
+const borrow = Effect.fnUntraced(function* (files: string, items: ReadonlyArray<TreeItem>, neighbour: Neighbour) {
+  const there = new Set(neighbour.items.map(record))
+  const same = items.filter((item) => item.mode !== "120000" && there.has(record(item)))
+  const at = (root: string, path: string) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
+  yield* copyIndex(neighbour.files, files)
+  return yield* onDisk(() => {
+    for (const folder of new Set(same.map(({ path }) => dirname(path))))
+      fs.mkdirSync(at(files, folder), { recursive: true })
+    return new Set(
+      same
+        .filter(({ path }) => {
+          try {
+            fs.linkSync(at(neighbour.files, path), at(files, path))
+            return true
+          } catch {
+            // Not every file system has hard links. Git writes the file instead.
+            return false
+          }
+        })
+        .map(record),
+    )
+  })
+})
+
+/** The commit's files and only their objects. Gives the files' list, for the next tree to borrow from. */
 export const buildTree = Effect.fn("buildTree")(function* (
   draft: string,
   source: Source,
   commit: string,
   owns: ReadonlyArray<string>,
+  neighbour: Neighbour | undefined,
 ) {
   const listing = yield* listCommit(source, commit)
   const items = listing.files.filter(({ path }) => !isWithheld(pathText(path), owns))
   const files = filesOf(draft)
   const git = yield* initialise(files, source, listing.stores)
-  const entries = Buffer.from(items.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join(""), "latin1")
-  yield* Effect.all(
-    [
-      git(pack, linesOf(items.map(({ id }) => id))),
-      Effect.zipRight(git(["update-index", "-z", "--index-info"], entries), git(["checkout-index", "--all", "--index"])),
-    ],
-    { concurrency: 2 },
-  )
+  const checkOut = Effect.gen(function* () {
+    // Attributes decide what a checkout writes.
+    const lender = neighbour && attributesOf(neighbour.items) === attributesOf(items) ? neighbour : undefined
+    const borrowed = lender === undefined ? new Set<string>() : yield* borrow(files, items, lender)
+    const stale = (lender?.items ?? []).filter((item) => !borrowed.has(record(item)))
+    const fresh = items.filter((item) => !borrowed.has(record(item)))
+    yield* git(
+      ["update-index", "-z", "--index-info"],
+      records([...stale.map((item) => ({ ...item, mode: "0" })), ...fresh].map(record)),
+    )
+    yield* git(["checkout-index", "--force", "--index", "-z", "--stdin"], records(fresh.map(({ path }) => path)))
+  })
+  yield* Effect.all([git(pack, linesOf(items.map(({ id }) => id))), checkOut], { concurrency: 2 })
+  // Without the source in sight, so that git writes every tree here.
+  yield* (yield* initialise(files, source, []))(["write-tree"])
   const facts: TreeFacts = {
     manifests: items.flatMap(({ mode, path }) => (mode !== "120000" && shapesInstall(path) ? [pathText(path)] : [])),
     absentSubmodules: listing.absent,
@@ -102,6 +150,7 @@ export const buildTree = Effect.fn("buildTree")(function* (
     placeText(files, EXCLUDE, linesOf(excluded))
     placeText(draft, "facts.json", JSON.stringify(facts))
   })
+  return items
 })
 
 /** An arm's files, and the one commit that holds them with the tree. */
@@ -119,7 +168,10 @@ export const buildHarness = Effect.fn("buildHarness")(function* (
       place(files, path, { kind: executable ? "executable" : "file", content })
   })
   if (harness.files.length > 0)
-    yield* git(["update-index", "--add", "--replace", "-z", "--stdin"], harness.files.map(({ path }) => `${path}\0`).join(""))
+    yield* git(
+      ["update-index", "--add", "--replace", "-z", "--stdin"],
+      harness.files.map(({ path }) => `${path}\0`).join(""),
+    )
   const root = (yield* git(["write-tree"])).toString().trim()
   const commit = yield* git(["commit-tree", "-m", "Initial commit", root])
   yield* onDisk(() => placeText(files, ".git/refs/heads/main", commit.toString()))
@@ -136,14 +188,23 @@ export const buildGrading = Effect.fn("buildGrading")(function* (
   const files = filesOf(draft)
   const git = yield* initialise(files, source, [join(source.gitFolder, "objects")])
   yield* copyIndex(tree, files)
-  const items = parseTree(yield* git(["ls-tree", "-r", "-t", "-z", commit]))
+  const [listing, root] = yield* Effect.all(
+    [
+      git(["ls-tree", "-r", "-t", "-z", commit]),
+      git(["rev-parse", `${commit}^{tree}`]),
+      git(["read-tree", "--reset", "-i", commit]),
+    ],
+    { concurrency: 3 },
+  )
+  const items = parseTree(listing)
   const missing = items.filter(({ mode, path }) => !/^(040|160)/.test(mode) && isWithheld(pathText(path), owns))
-  const wanted = [...items.filter(({ mode }) => mode === "040000"), ...missing.filter(({ path }) => !isWithheld(path, []))]
-  yield* git(["read-tree", "--reset", "-i", commit])
-  const root = /^tree (\w+)/.exec((yield* git(["cat-file", "commit", commit])).toString())?.[1] ?? ""
-  yield* git(pack, linesOf([commit, root, ...wanted.map(({ id }) => id)]))
+  const wanted = [
+    ...items.filter(({ mode }) => mode === "040000"),
+    ...missing.filter(({ path }) => !isWithheld(path, [])),
+  ]
+  yield* git(pack, linesOf([commit, root.toString().trim(), ...wanted.map(({ id }) => id)]))
   if (missing.length > 0)
-    yield* git(["update-index", "--skip-worktree", "-z", "--stdin"], Buffer.from(missing.map(({ path }) => `${path}\0`).join(""), "latin1"))
+    yield* git(["update-index", "--skip-worktree", "-z", "--stdin"], records(missing.map(({ path }) => path)))
   yield* onDisk(() => {
     for (const name of ["HEAD", "shallow"]) placeText(files, `.git/${name}`, `${commit}\n`)
     placeText(files, ".git/ignored", linesOf(owns.map((path) => `/${path}`)))

@@ -14,10 +14,10 @@ import { type Snapshot, type Start, WorkspaceFailed } from "../../services/ports
 import { sealedSurroundings } from "./boxes.js"
 import { captureChanges } from "./capture.js"
 import { onDisk, realPath, storageFailed } from "./disk.js"
-import { buildGrading, buildHarness, buildTree, EXCLUDE, filesOf, type TreeFacts } from "./gitLayers.js"
+import { buildGrading, buildHarness, buildTree, EXCLUDE, filesOf, type Neighbour, type TreeFacts } from "./gitLayers.js"
 import { install, type Installation, relocate, selfContained } from "./install.js"
 import { remembering } from "./remembering.js"
-import { readSource } from "./source.js"
+import { readSource, type Source } from "./source.js"
 import type { Storage } from "./storage.js"
 import { applyChanges, openStack } from "./views.js"
 
@@ -51,6 +51,17 @@ export const makePreparer = Effect.gen(function* () {
   const runtimes = Effect.forEach(["node", "python3"], (name) =>
     Effect.map(child.which(name), (path) => path && realPath(path)),
   )
+
+  let latest: { readonly name: string; readonly items: Neighbour["items"] } | undefined
+  const obtainTree = (storage: Storage, name: string, source: Source, commit: string, owns: ReadonlyArray<string>) =>
+    storage.obtain([name], (draft) =>
+      Effect.gen(function* () {
+        const previous = latest
+        const entry = previous && (yield* storage.find(previous.name))
+        const neighbour = previous && entry !== undefined ? { files: filesOf(entry), items: previous.items } : undefined
+        latest = { name, items: yield* buildTree(draft, source, commit, owns, neighbour) }
+      }),
+    )
 
   /** Nothing when there is nothing to install. */
   const obtainDependencies = Effect.fnUntraced(function* (
@@ -105,9 +116,7 @@ export const makePreparer = Effect.gen(function* () {
       () => fs.statSync(join(source.gitFolder, "modules"), { throwIfNoEntry: false })?.mtimeMs,
     )
     const inputs = [commit, harness.owns, modules]
-    const tree = yield* storage.obtain([nameOf("tree", inputs)], (draft) =>
-      buildTree(draft, source, commit, harness.owns),
-    )
+    const tree = yield* obtainTree(storage, nameOf("tree", inputs), source, commit, harness.owns)
     const treeFiles = filesOf(tree.entry)
     if (tree.built) {
       for (const path of (yield* onDisk(() => readFacts(tree.entry))).absentSubmodules)
@@ -119,10 +128,11 @@ export const makePreparer = Effect.gen(function* () {
       hashBundle(harness.files),
       harness.files.map(({ executable }) => executable),
     )
-    const arm = yield* storage.obtain([armName], (draft) => buildHarness(draft, source, treeFiles, harness))
-    const grading = yield* storage.obtain([nameOf("grading", inputs)], (draft) =>
+    const obtainArm = storage.obtain([armName], (draft) => buildHarness(draft, source, treeFiles, harness))
+    const obtainGrading = storage.obtain([nameOf("grading", inputs)], (draft) =>
       buildGrading(draft, source, commit, treeFiles, harness.owns),
     )
+    const [arm, grading] = yield* Effect.all([obtainArm, obtainGrading], { concurrency: tree.built ? 2 : 1 })
     // Installs are shared between arms, so they get the commit without a harness.
     const dependencies = yield* obtainDependencies(tree.entry, commit, {
       storage,
