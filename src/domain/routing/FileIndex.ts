@@ -42,8 +42,11 @@ export const indexFiles = (files: ReadonlyArray<string>): FileIndex => {
     yield* holders(filesNamed())
   }
 
+  const has = (path: string) => folders.has(path) || filesIn.get(folderOf(path))?.includes(path) === true
   const answers = new Map<string, boolean>()
   const search = (pattern: string): boolean => {
+    // Most globs are a folder's plain path, and need no matcher.
+    if (/^[\w./-]+$/.test(pattern) && has(pattern)) return true
     const matches = patternMatcher([pattern])
     const plain = pattern.toLowerCase().replace(/\\.|\[.*\]/gs, "*")
     const runs = plain.split(/[*?[\\/]/).filter(Boolean)
@@ -59,6 +62,6 @@ export const indexFiles = (files: ReadonlyArray<string>): FileIndex => {
         if (!answers.has(pattern)) answers.set(pattern, search(pattern))
         return answers.get(pattern)
       }),
-    has: (path) => folders.has(path) || filesIn.get(folderOf(path))?.includes(path) === true,
+    has,
   }
 }
