@@ -36,7 +36,7 @@ describe.each([
   }
 
   it("keeps a helpful rule", () => {
-    expect(expectAll(failing(theme, []), "KEEP", "Helped", 30)).toContain("could have been missed")
+    expect(expectAll(failing(theme, []), "KEEP", "Helped", 30)).toContain("could have missed a drop")
   })
 
   it("kills a placebo", () => {

@@ -13,7 +13,7 @@ import type { Request } from "../experiment/Policy.js"
 import { BASE, countPending, didLoad, type Observation } from "./Observation.js"
 import * as Rates from "./rates.js"
 
-/** One way in which a candidate might help: it cures `cure` of the failures on `reach` of the tasks. */
+/** One way in which a candidate might help: it cures `cure` of the failures on `reach` of the tasks with room to gain. */
 interface Scenario {
   readonly weight: number
   readonly prior: Rates.Prior
@@ -21,20 +21,16 @@ interface Scenario {
   readonly reach: number
 }
 
-/** Scenarios that share a prior on the base rates, and so a null hypothesis. */
-const scenariosFor = (themed: boolean, tasks: number): ReadonlyArray<Scenario> => {
-  const few = Math.min(0.4, 2.5 / tasks)
-  const effects = themed
-    ? [
-        { weight: 0.5, cure: 0.87, reach: 0.92 },
-        { weight: 0.3, cure: 0.5, reach: 0.92 },
-        { weight: 0.2, cure: 0.87, reach: few },
-      ]
-    : [
-        { weight: 0.25, cure: 0.87, reach: 0.5 },
-        { weight: 0.2, cure: 0.5, reach: 0.5 },
-        { weight: 0.55, cure: 0.87, reach: few / 2 },
-      ]
+/** More `patience` adds a slighter gain to those looked for. */
+const scenariosFor = (themed: boolean, tasks: number, patience: number): ReadonlyArray<Scenario> => {
+  const most = themed ? 0.95 : 0.6
+  const few = Math.min(0.4, (themed ? 2.5 : 5) / tasks)
+  const effects = [
+    { weight: 0.5 / patience, cure: 0.87, reach: most },
+    { weight: 0.3 / patience, cure: 0.5, reach: most },
+    { weight: 0.2 / patience, cure: 0.87, reach: few },
+    { weight: 1 - 1 / patience, cure: 0.5 / Math.sqrt(patience), reach: most },
+  ].filter(({ weight }) => weight > 0)
   const priors = [
     { share: 0.8, prior: themed ? Rates.MOSTLY_FAILING : Rates.MOSTLY_PASSING },
     { share: 0.2, prior: Rates.ANY_RATE },
@@ -75,23 +71,25 @@ export interface Gain {
 }
 
 const HAS_ROOM = (rate: number) => rate < 0.8
+const IS_SOLID = (rate: number) => !HAS_ROOM(rate)
 
 const explain = (scenarios: ReadonlyArray<Scenario>, task: Omit<GainTask, "explanations">): GainTask => ({
   ...task,
   explanations: scenarios.map(({ prior: general, cure, reach }) => {
     const prior = Rates.informed(general, task.history)
     const room = Rates.given(prior, HAS_ROOM)
-    const share = Math.min(0.95, (reach * room.chance) / Rates.given(general, HAS_ROOM).chance)
-    const same = Rates.fit(prior, Rates.unchanged, task)
+    const solid = [1 - room.chance, Rates.fit(Rates.given(prior, IS_SOLID).prior, Rates.unchanged, task)] as const
+    const same = Rates.fit(room.prior, Rates.unchanged, task)
+    const unhelped = Rates.blend([solid, [room.chance * (1 - reach), same]])
     const open = Rates.blend([
-      [1 - share, same],
-      [share, Rates.fit(room.prior, Rates.curing(cure), task)],
+      [1, unhelped],
+      [room.chance * reach, Rates.fit(room.prior, Rates.curing(cure), task)],
     ])
     return {
       open,
-      logIfUnchanged: same.logLikelihood,
-      logChanceUnhelped: Math.log1p(-share) + same.logLikelihood - open.logLikelihood,
-      logPriorUnhelped: Math.log1p(-share),
+      logIfUnchanged: Rates.blend([solid, [room.chance, same]]).logLikelihood,
+      logChanceUnhelped: unhelped.logLikelihood - open.logLikelihood,
+      logPriorUnhelped: Math.log1p(-room.chance * reach),
     }
   }),
 })
@@ -119,15 +117,16 @@ const weigh = (scenarios: ReadonlyArray<Scenario>, tasks: ReadonlyArray<GainTask
 
 export const startGain = (
   tasks: ReadonlyArray<{ readonly id: string; readonly history: Counts | undefined }>,
-  options: { readonly themed: boolean; readonly alpha: number },
+  /** `patience` is 1 at the default horizon, and grows with it. */
+  { themed, alpha, patience = 1 }: { readonly themed: boolean; readonly alpha: number; readonly patience?: number },
 ): Gain => {
-  const scenarios = scenariosFor(options.themed, tasks.length)
+  const scenarios = scenariosFor(themed, tasks.length, patience)
   const explained = tasks.map(({ id, history }) => explain(scenarios, { id, history, base: noRuns, candidate: noRuns }))
   return {
     scenarios,
     tasks: explained,
     wealth: 1,
-    threshold: 1 / options.alpha,
+    threshold: 1 / alpha,
     bets: noBets,
     ...weigh(scenarios, explained),
   }
@@ -143,6 +142,8 @@ const outlook = ({ posterior }: Gain, { explanations }: GainTask): Rates.Fit => 
 /** The share of the growth-optimal stake. Less than all of it, since the outlook is often too rosy. */
 const CAUTION = 0.8
 const LARGEST_STAKE = 0.95
+/** How far one telling rollout moves the log of the wealth. Haste saves its stakes for such rollouts. */
+const USUAL_SWING = 0.3
 /** Haste never takes wealth below this, so a larger budget can still find a small gain. */
 const RESERVE = 0.15
 
@@ -154,9 +155,9 @@ const stakeOn = (gain: Gain, { base, candidate }: Rates.Fit, pass: boolean, rema
   const middle = (base + candidate) / 2
   const gap = Math.max(0, candidate - middle)
   const optimal = gap / (pass ? middle : 1 - middle)
-  const swing = gap / Math.sqrt(middle * (1 - middle))
+  const swing = Math.max(USUAL_SWING, gap / Math.sqrt(middle * (1 - middle)))
   const distance = Math.log(gain.threshold / gain.wealth)
-  const haste = remaining > 0 && swing > 0 ? Math.sqrt((Math.PI * distance) / (2 * remaining)) / swing : 0
+  const haste = remaining > 0 ? Math.sqrt((Math.PI * distance) / (2 * remaining)) / swing : 0
   const stake = Math.max(CAUTION * optimal, Math.min(haste * optimal, 1 - RESERVE / gain.wealth))
   return clamp(Math.min(stake, Math.expm1(distance) + 1e-9), 0, LARGEST_STAKE)
 }
@@ -189,14 +190,15 @@ const runsIn = (gain: Gain, arm: keyof TaskCounts): number => sum(gain.tasks, (t
 export const isProven = (gain: Gain): boolean =>
   gain.wealth >= gain.threshold && gain.odds > 1 && gain.tasks.some(({ candidate }) => candidate.passes > 0)
 
-const HOPELESS_ODDS = 0.11
+const HOPELESS_ODDS = 0.1
 /** No gain is ruled out before this many of its tasks, or all of them, have been tried. */
 const FEWEST_TRIED = 8
 
 const looksHopeless = (gain: Gain): boolean =>
   gain.odds < HOPELESS_ODDS || (gain.wealth <= RESERVE * 1.01 && gain.odds < 0.5)
 
-const isTried = ({ base, candidate }: GainTask): boolean => base.runs + candidate.runs > 0
+/** It ran with the candidate, or passed without and so had nothing to gain. */
+const isTried = ({ base, candidate }: GainTask): boolean => candidate.runs + base.passes > 0
 
 export const isFutile = (gain: Gain, usable: (task: string) => boolean): boolean =>
   looksHopeless(gain) &&

@@ -245,8 +245,9 @@ export const isChecked = (task: Watch): boolean => task.candidate.runs + task.mi
 
 /** How large a regression could have slipped through. Drops are in pass rate, from 0 to 1. */
 export interface BlindSpot {
-  /** Tasks within the change's reach that ran with it, and that never did. */
+  /** Tasks outside the theme that ran with the change in their context. */
   readonly checked: number
+  /** Tasks within its reach that never ran with it. */
   readonly unchecked: number
   /** The largest drop on a single task that the rollouts leave plausible. */
   readonly oneTask: number
@@ -273,16 +274,16 @@ const largestPlausible = (tasks: ReadonlyArray<Watch>): number => {
 
 export const blindSpot = (guard: Guard): BlindSpot => {
   const inReach = guard.tasks.filter((task) => needsChecking(task) && (task.reached || task.missed === 0))
-  const checked = inReach.filter(isChecked)
+  const checked = inReach.filter((task) => task.reached && !task.theme)
   const couldDrop = (task: Watch) =>
     Rates.fit(priorOf(task, Rates.MOSTLY_PASSING), Rates.unchanged, { base: task.base, candidate: noRuns }).base
-  const unchecked = inReach.length - checked.length
+  const unchecked = inReach.filter((task) => !isChecked(task)).length
   const single = (task: Watch) => largestPlausible([{ ...task, helped: 0 }]) * (task.base.runs ? couldDrop(task) : 1)
   return {
     checked: checked.length,
     unchecked,
     oneTask: unchecked > 0 ? 1 : checked.reduce((top, task) => Math.max(top, single(task)), 0),
-    everyTask: inReach.length === 0 ? 0 : largestPlausible(checked),
+    everyTask: checked.length + unchecked === 0 ? 0 : largestPlausible(checked),
     harm: assess(guard).harm,
   }
 }

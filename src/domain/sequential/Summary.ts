@@ -127,13 +127,28 @@ export const contrast = (tasks: ReadonlyArray<TaskCounts>): string =>
   `${fraction(pooled(tasks.map((task) => task.candidate)))} with the change, ` +
   `${fraction(pooled(tasks.map((task) => task.base)))} without`
 
+/** A bound this large rules nothing out. */
+const VACUOUS = 0.9
+
 export const describeBlindSpot = ({ checked, unchecked, oneTask, everyTask }: BlindSpot): string => {
-  const spread = `up to ${percent(everyTask)} of the passes across them all`
-  return unchecked > 0
-    ? `No regression showed on ${count(checked, "task")}, but ${unchecked} more within its reach never ran with it. ` +
-        `A break there could have been missed, as could a loss of ${spread}.`
-    : `No regression showed on ${count(checked, "task")}. A drop of up to ${points(oneTask)} on one of them ` +
-        `could have been missed, as could a loss of ${spread}.`
+  if (checked + unchecked === 0) return "It entered no other task, so there was nothing for it to break."
+  const bounds = [
+    ...(oneTask < VACUOUS ? [`a drop of up to ${points(oneTask)} on one task`] : []),
+    ...(checked > 1 && everyTask < VACUOUS
+      ? [`a loss of up to ${percent(everyTask)} of the passes across them all`]
+      : []),
+  ]
+  const gap =
+    unchecked > 0
+      ? `${count(unchecked, "task")} within its reach never ran with it, so a break there would not show.`
+      : "Some ran too seldom to rule out a break."
+  return [
+    checked > 0 && `No regression showed on the ${count(checked, "task")} checked.`,
+    bounds.length > 0 && `That could have missed ${bounds.join(", or ")}.`,
+    oneTask >= VACUOUS && gap,
+  ]
+    .filter(Boolean)
+    .join(" ")
 }
 
 export const TOO_MANY_INVALID = "Too many rollouts stayed invalid after their retries, so nothing was measured."

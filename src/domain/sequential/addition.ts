@@ -80,6 +80,8 @@ const HOLDOUT_PAIRS = 4
 
 export const horizonOf = (design: AdditionDesign): number => design.horizon ?? DEFAULT_HORIZON
 
+const patienceOf = (design: AdditionDesign): number => Math.max(1, horizonOf(design) / DEFAULT_HORIZON)
+
 export const alphaEach = (design: AdditionDesign): number => (design.alpha ?? 0.05) / design.candidates.length
 
 const startTrial = (design: AdditionDesign, candidate: Candidate): Trial => {
@@ -106,7 +108,7 @@ const startTrial = (design: AdditionDesign, candidate: Candidate): Trial => {
   const holdout = tasks.filter((task) => task.holdout && (task.theme || task.reachable))
   return {
     ...candidate,
-    gain: Gain.startGain(searched, { themed, alpha: alphaEach(design) }),
+    gain: Gain.startGain(searched, { themed, alpha: alphaEach(design), patience: patienceOf(design) }),
     sought,
     proven: false,
     guard,
@@ -142,7 +144,7 @@ const isLastMinute = (design: AdditionDesign, spent: number): boolean =>
   spent >= horizonOf(design) - LAST_ROLLOUTS && spent <= horizonOf(design)
 
 const priceOf = (design: AdditionDesign, spent: number): number =>
-  isLastMinute(design, spent) ? Infinity : PRICE * Math.min(1, DEFAULT_HORIZON / horizonOf(design)) ** 2
+  isLastMinute(design, spent) ? Infinity : PRICE / patienceOf(design)
 
 export const fewestChecked = (trial: Trial): number =>
   Math.min(FEWEST_CHECKED, trial.guard.tasks.filter(Guard.needsChecking).length)

@@ -48,6 +48,9 @@ const smallest = (detects: (effect: number) => boolean, most: number): number | 
 /** Learning the pass rates costs the bettors about this factor of their wealth. */
 const LEARNING = 2
 
+/** The policies expect some noise, and stop before they would find the tiny effects that a noiseless suite allows. */
+const LEAST_NOISE = 0.2
+
 /** The smallest rise from `baseRate` that betting on `rollouts` single rollouts shows. */
 const detectableGain = (baseRate: number, rollouts: number): number | null =>
   smallest((gain) => {
@@ -96,8 +99,11 @@ export const calibrate = (rows: ReadonlyArray<CalibrationTask>, budget: number):
     armsDiffer: evidenceBeyondChance(rows, 0.025).beyondChance !== null,
     detectable: {
       budget,
-      onFailingTasks: failingRate === null ? null : detectableGain(failingRate, budget),
-      onSuite: disagreement === null ? null : detectableDifference(disagreement, Math.floor(budget / 2)),
+      onFailingTasks: failingRate === null ? null : detectableGain(Math.max(LEAST_NOISE, failingRate), budget),
+      onSuite:
+        disagreement === null
+          ? null
+          : detectableDifference(Math.max(LEAST_NOISE, disagreement), Math.floor(budget / 2)),
     },
   }
 }
