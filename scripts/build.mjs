@@ -19,4 +19,19 @@ await build({
   },
   logLevel: "warning",
 })
-await build({ entryPoints: ["src/domain/sequential/index.ts"], outfile: "dist/policies.js", bundle: true, format: "esm" })
+await build({
+  entryPoints: ["src/domain/sequential/index.ts"],
+  outfile: "dist/policies.js",
+  bundle: true,
+  format: "esm",
+})
+// Exported Harbor tasks carry this one file, to grade a report without Cortex.
+await build({
+  entryPoints: ["src/cli/tasks/grader.ts"],
+  outfile: "dist/cli/grader.mjs",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+})

@@ -141,7 +141,8 @@ describe("prompts", () => {
   )
   test.each([
     "Do Math.round(amount*100)/100 on it.",
-    "Call wholeCents.",
+    "Now wholeCents does it.",
+    "Wrap the product in a helper.\n\nIt rounds.",
     "```js\nanything()\n```",
     "The fix is to round twice.\n\nThen all is well.",
     "Co-authored-by: x <x@example.com>",

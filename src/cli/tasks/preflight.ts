@@ -5,7 +5,7 @@ import { openProject } from "../../services/project/openProject.js"
 import { command } from "../framework/command.js"
 import { parallel, toggle, words } from "../framework/flags.js"
 import { lines, table } from "../framework/text.js"
-import { RolloutsLive } from "../../layers/RolloutsLive.js"
+import { queue, withExecutor } from "../queue/withExecutor.js"
 
 /** What was not expected stands out in capitals. */
 const cell = (outcome: string | null, expected: string) =>
@@ -21,10 +21,11 @@ export default command({
     tasks: words("tasks", "Only these tasks"),
     fresh: toggle("fresh", "Run the checks of tasks that are proven already"),
     parallel,
+    queue,
   },
   example: "cortex preflight --parallel 2",
   run: (options) =>
-    Effect.flatMap(openProject(), (project) => preflight(project, options)).pipe(Effect.provide(RolloutsLive)),
+    Effect.flatMap(openProject(), (project) => preflight(project, options)).pipe(withExecutor(options.queue)),
   render: ({ tasks, valid, quarantined, skipped, min_valid_tasks }) =>
     lines(
       table([

@@ -14,7 +14,8 @@ const identifier = /[A-Za-z_$][\w$]*/g
 const hole = /\$?\{[^{}]*\}|%[-\d.#+]*[a-z]|\\[nt]/
 const definition =
   /^(?:export (?:default )?(?:async )?(?:function\*?|class|const|let|enum)|\s*(?:pub )?(?:async )?(?:function|class|def|fn|struct|func(?: \(.*?\))?)) +([\w$]+)|exports\.([\w$]+) *=/gm
-const local = /\b(?:const|let|var|function|class|def|func|fn|for|as) +(?:mut )?([\w$]+)|^\s*(\w+) :?= /gm
+const local =
+  /\b(?:const|let|var|function|class|def|func|fn|for|as) +(?:mut )?([\w$]+)|^\s*(\w+) :?= |([\w$]+)(?=(?:, [\w$]+)*\)? =>)/gm
 
 const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map((match) => match.slice(1).join(""))
 const withoutProse = (code: string) => code.replace(/"""[^]*?"""/g, "").replace(/ (\/\/|#) .*/g, "")

@@ -11,29 +11,41 @@ const MAX_REQUEST_CHARS = 1500
 
 const noise =
   /^(merge (pull request|branch|commit|remote-tracking|tag)\b.*|[a-z-]+-(by|id|on|to):.*|#.*|\(cherry picked.*|(close[sd]?|fix(e[sd])?|resolve[sd]?|refs?|see):? *\S*#\d+\.?|.*generated with .*|[-=*_ ]+)$/gim
-/** Where a message stops describing the problem and starts describing the patch. */
-const solution =
-  /^(#+ *)?((the |this )?(fix|solution|patch)( is|:| by| adds| \w+s\b)|fix(ed)? (this|it|by)\b|changes:|implementation|instead\b|root cause)/i
+/** Where a message stops describing the problem and starts describing the patch, as commit messages do by orders. */
+const solution = new RegExp(
+  String.raw`^[\s*-]*(${[
+    String.raw`(the |this )?(fix|solution|patch)( is|:| by| \w+s\b)|fix(ed)? (this|it|by)\b|changes:|implementation|instead\b|root cause`,
+    String.raw`(so |we |now |simply |just )*(accept|add|call|change|check|collect|compute|convert|drop|extract|guard|introduce|keep|move|pass|refactor|remove|rename|replace|rewrite|skip|store|switch|track|update|use|wrap)(s|e?d)? `,
+  ].join("|")})`,
+  "i",
+)
 
-/** A message's paragraphs, without trailers, links to the fix, code blocks or the author's account of the patch. */
-const paragraphsOf = (message: string): ReadonlyArray<string> => {
-  const paragraphs = message
+/** A message without trailers, links to the fix and code blocks, as paragraphs of sentences. */
+const sentencesOf = (message: string): ReadonlyArray<ReadonlyArray<string>> =>
+  message
     .replaceAll("\r\n", "\n")
     .replace(/^(```|~~~)[^]*?(^\1|$(?![^]))|^diff --git[^]*/gm, "")
     .replace(noise, "")
     .replace(/ *\((\w+ )?#\d+\)|https?:\/\/\S+\/(pull|commit|compare|merge_requests)\/\S+/g, "")
     .split(/\n\s*\n/)
-    .map((paragraph) => paragraph.trim())
-    .filter(Boolean)
-  const end = paragraphs.findIndex((paragraph, index) => index > 0 && solution.test(paragraph))
-  return end === -1 ? paragraphs : paragraphs.slice(0, end)
-}
+    .filter((paragraph) => paragraph.trim() !== "")
+    .map((paragraph) => paragraph.replace(/^\* /, "").split(/(?<=[a-z\d)`][.!?]\s)(?=[A-Z])|(?=\n\s*[-*] )/))
 
-/** Drops each sentence that gives the fix away, and all that follows it in its paragraph. */
-const withoutFix = (paragraph: string, reveals: (text: string) => boolean): string => {
-  const sentences = paragraph.split(/(?<=[a-z)`][.!?]\s)(?=[A-Z])|(?=\n\s*[-*] )/)
-  const end = sentences.findIndex((sentence, index) => reveals(sentence) || (index > 0 && solution.test(sentence)))
-  return (end === -1 ? sentences : sentences.slice(0, end)).join("").trim()
+/** The subject, and the body as far as it describes the problem. No sentence that gives the fix away stays. */
+const requestIn = (message: string, reveals: (text: string) => boolean): ReadonlyArray<string> => {
+  const paragraphs: Array<string> = []
+  for (const [place, sentences] of sentencesOf(message).entries()) {
+    const end = sentences.findIndex((sentence, index) => place + index > 0 && solution.test(sentence))
+    const problem = end === -1 ? sentences : sentences.slice(0, end)
+    paragraphs.push(
+      problem
+        .filter((sentence) => !reveals(sentence))
+        .join("")
+        .trim(),
+    )
+    if (end !== -1) break
+  }
+  return paragraphs
 }
 
 /** A test's title without its file, which is hidden. */
@@ -69,7 +81,7 @@ export const needsFault = (change: Change, before: Before): Skip | undefined => 
 export const writePrompt = ({ messages, change, before, failing }: PromptSources) => {
   const needs = neededNames(change, before)
   const reveals = revealsFix(change, before, needs)
-  const paragraphs = [...new Set(messages.flatMap(paragraphsOf).map((paragraph) => withoutFix(paragraph, reveals)))]
+  const paragraphs = [...new Set(messages.flatMap((message) => requestIn(message, reveals)))]
   const request = paragraphs
     .filter(Boolean)
     .filter((_, index, all) => index === 0 || all.slice(0, index + 1).join("").length <= MAX_REQUEST_CHARS)

@@ -1,5 +1,6 @@
 import { posix } from "node:path"
 import { isWithin } from "../files/Bundle.js"
+import { isTestCode } from "../grading/testCode.js"
 import { isFixture, isTestMaterial } from "./fileRoles.js"
 import type { Runner } from "./Runner.js"
 
@@ -11,9 +12,17 @@ export const definesTests = [
   "#[[]([a-z_]+::)?test",
 ].join("|")
 
-export const isRunnableTest = (path: string): boolean =>
+export const isNamedAsTest = (path: string): boolean => /(^|\/)test_[^/]*\.py$|[._-](test|spec)\.[a-z]+$/.test(path)
+
+/** Test code in any language, but for sample programs and the usual names of helpers. */
+export const mayBeTest = (path: string): boolean =>
+  isTestCode(path) &&
   isTestMaterial(path) &&
   !isFixture(path) &&
+  (isNamedAsTest(path) || !/(^|\/)(_[^_]|support\/|helpers?[/.]|setup\.)/.test(path))
+
+export const isRunnableTest = (path: string): boolean =>
+  mayBeTest(path) &&
   /\.[cm]?[jt]sx?$|\.py$|_test\.go$|\.rs$/.test(path) &&
   !/\.(test-d|d|bench)\.ts$|(^|\/)conftest\.py$/.test(path)
 
@@ -53,4 +62,10 @@ export const testsFor = (runner: Runner, tests: ReadonlyArray<string>): Readonly
       (runner.folder === "." || isWithin(test, runner.folder)) &&
       (compilesAny ? /\.[jt]s$/.test(language(test)) : language(test) === language(tests[0] ?? "")),
   )
+}
+
+/** The files that hold these tests; all of them where a test's name does not say. */
+export const filesHolding = (ids: ReadonlyArray<string>, files: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const holders = ids.map((id) => files.find((file) => id.startsWith(`${file} > `) || id.startsWith(`${file}::`)))
+  return holders.includes(undefined) ? files : files.filter((file) => holders.includes(file))
 }

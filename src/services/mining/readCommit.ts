@@ -11,7 +11,7 @@ import { type Before, fixNames } from "../../domain/mining/neededNames.js"
 import { dependenciesOf } from "../../domain/mining/packageScripts.js"
 import { needsFault } from "../../domain/mining/prompt.js"
 import { givenCommand, type Runner } from "../../domain/mining/Runner.js"
-import { byCloseness, definesTests, isRunnableTest } from "../../domain/mining/selectTests.js"
+import { byCloseness, definesTests, isNamedAsTest, isRunnableTest, mayBeTest } from "../../domain/mining/selectTests.js"
 import { type Skip, skip } from "../../domain/mining/Skip.js"
 import type { Project } from "../../domain/Project.js"
 import { splitPatch } from "../../domain/tasks/patch.js"
@@ -78,8 +78,10 @@ export const readCommit = Effect.fn("readCommit")(function* (project: Project, c
 
   const defining = (yield* grep(root, commit.sha, ["-E", "-l", "-z"], definesTests)).split("\0")
   const found = defining.map((name) => name.slice(commit.sha.length + 1))
-  const named = kept.filter((path) => command !== undefined || /\.(test|spec)\./.test(path))
-  const tests = byCloseness([...new Set([...found, ...named])].filter(isRunnableTest), commit.paths)
+  const tests =
+    command === undefined
+      ? byCloseness([...new Set([...found, ...now.paths.filter(isNamedAsTest)])].filter(isRunnableTest), commit.paths)
+      : byCloseness(now.paths.filter(mayBeTest), commit.paths)
   const [closest = ""] = tests
   const runners =
     command === undefined

@@ -6,6 +6,7 @@ import { textFile } from "../../domain/files/Bundle.js"
 import { agentCommandsOf, checkScript, installHidden, storeHidden } from "../../domain/mining/checkScript.js"
 import { expectTests } from "../../domain/mining/expectTests.js"
 import type { Runner } from "../../domain/mining/Runner.js"
+import { filesHolding } from "../../domain/mining/selectTests.js"
 import { type Skip, skip } from "../../domain/mining/Skip.js"
 import { lastWords, type State } from "../../domain/preflight/Finding.js"
 import { expectationsFile } from "../../domain/tasks/Expectations.js"
@@ -76,8 +77,8 @@ export const trialRuns = Effect.fn("trialRuns")(function* (memory: ProofMemory, 
   const { runner } = way
   const files = way.tests.map((test) => posix.relative(`/${runner.folder}`, `/${test}`))
   const draft = yield* draftOf(prospect, way, files)
-  const check = (state: State) =>
-    Effect.map(executor.check({ ...memory.job, task: draft, state }), (result) => ({
+  const check = (state: State, task = draft) =>
+    Effect.map(executor.check({ ...memory.job, task, state }), (result) => ({
       ...result,
       tests: parseReport(runner.name, result.report, files),
     }))
@@ -108,7 +109,11 @@ export const trialRuns = Effect.fn("trialRuns")(function* (memory: ProofMemory, 
       : fault("cannot_run", `they fail after the fix too: ${lastWords(fixed[0].output)}`)
   }
 
-  const { failToPass, passToPass, unsteady } = compare([broken, yield* check("broken")], fixed)
+  // Only the failures need confirming: the other tests have passed three times by now.
+  const failing = filesHolding(first.failToPass, files)
+  const again = yield* check("broken", yield* draftOf(prospect, way, failing))
+  const confirmed = { tests: new Map([...broken.tests, ...again.tests]) }
+  const { failToPass, passToPass, unsteady } = compare([broken, confirmed], fixed)
   if (failToPass.length === 0) return fault("flaky", unsteady[0])
   const expectations = expectationsFile({
     runner: runner.name,
