@@ -12,6 +12,7 @@ const shop = async (model, settings = {}) => {
   const box = sandbox()
   const base = box.commit({
     "package.json": JSON.stringify({ scripts: { test: "echo the suite ran" } }),
+    ".npmrc": "update-notifier=false\n",
     "api/price.txt": "wrong\n",
     "AGENTS.md": "Keep changes small.\n",
   })
@@ -64,9 +65,7 @@ describe("the real claude", () => {
     const [valid, invalid] = [1, 0].map((bit) => rows(box, result.file).filter((row) => row.valid === bit))
     expect(invalid.map((row) => row.ending)).toEqual(["login", "infrastructure", "infrastructure"])
     for (const row of valid) expect([row.pass, row.rules]).toEqual(row.v === "base" ? [0, []] : [1, ["cents"]])
-    expect(api.requests.filter(({ results }) => results[1]?.output.endsWith("the suite ran"))).toHaveLength(
-      valid.length,
-    )
+    expect(api.requests.filter(({ results }) => /^the suite ran$/m.test(results[1]?.output))).toHaveLength(valid.length)
     expect(runFiles(box).filter((file) => box.read(file).includes(DUMMY_KEY))).toEqual([])
   })
 

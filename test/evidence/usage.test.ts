@@ -33,8 +33,8 @@ describe("usage", () => {
       { type: "from-the-future" },
       typed("<command-name>/migrations</command-name>"),
       typed("See @billing/tax.js"),
-      read(join(box.root, "billing/tax.js")),
-      read("billing/none.js", { failed: true }),
+      read(join(box.root, "billing/tax.js"), { output: '"is_error":true'.repeat(200) }),
+      read("billing/none.js", { failed: true, output: "No such file. ".repeat(200) }),
       called("Skill", { skill: "unused" }, { failed: true }),
     ])
     writeSession(

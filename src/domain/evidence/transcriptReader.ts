@@ -12,6 +12,19 @@ export interface Heading {
   readonly sidechain: boolean
 }
 
+const [TOOL_RESULT, FAILED] = [Buffer.from('"type":"tool_result"'), Buffer.from('"is_error":')]
+
+/**
+ * Whether a line is a long record of a tool call that succeeded, told without parsing it. These are most of a
+ * transcript's bytes. Quotes within JSON strings are escaped, so a tool's output cannot imitate the marks.
+ */
+export const isLongSuccess = (line: Buffer): boolean => {
+  if (line.length < 1024 || line.at(-1) !== "}".charCodeAt(0) || !line.includes(TOOL_RESULT)) return false
+  for (let at = line.indexOf(FAILED); at !== -1; at = line.indexOf(FAILED, at + 1))
+    if (!line.toString("latin1", at, at + 16).endsWith("false")) return false
+  return true
+}
+
 /** Turns the lines of one transcript, of either agent, into events. `null` stands for a line too long to read. */
 export const transcriptReader = (visit: (event: SessionEvent) => void) => {
   const skipped: { -readonly [Key in keyof Skipped]: Skipped[Key] } = {

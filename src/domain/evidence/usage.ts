@@ -11,7 +11,7 @@ export interface Tally {
   readonly folders: Map<string, number>
 }
 
-type Call = Extract<SessionEvent, { _tag: "ToolCall" }>
+type Call = Pick<Extract<SessionEvent, { _tag: "ToolCall" }>, "cwd" | "name" | "paths" | "skills">
 
 const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1)
 const add = (counts: Map<string, number>, key: string, amount = 1) => counts.set(key, (counts.get(key) ?? 0) + amount)
@@ -33,6 +33,7 @@ export const usageCounter = (items: ReadonlyArray<Item>, since: number) => {
   const sessions = new Set<string>()
 
   const open = (session: Session) => {
+    // The turn's tool calls that are not known to have failed.
     const calls = new Map<string, Call>()
     let turn = { skills: new Set<Item>(), folders: new Map<string, number>() }
     let at = session.modifiedAt
@@ -85,12 +86,9 @@ export const usageCounter = (items: ReadonlyArray<Item>, since: number) => {
         const rule = rules.get(pathInTree(session.root, event.cwd, event.path) ?? "")
         if (rule !== undefined) loaded.add(rule)
       } else if (event._tag === "ToolCall") {
-        if (event.paths.length + event.skills.length > 0) calls.set(event.id || `line ${event.line}`, event)
-      } else if (event._tag === "ToolResult") {
-        const call = calls.get(event.id)
-        calls.delete(event.id)
-        if (call !== undefined && !event.failed) carriedOut(call)
-      }
+        const { cwd, id, line, name, paths, skills: named } = event
+        if (paths.length + named.length > 0) calls.set(id || `line ${line}`, { cwd, name, paths, skills: named })
+      } else if (event._tag === "ToolResult" && event.failed) calls.delete(event.id)
     }
     const close = () => {
       endTurn()

@@ -1,12 +1,17 @@
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { SessionEvent } from "../../domain/evidence/Session.js"
-import { transcriptReader } from "../../domain/evidence/transcriptReader.js"
+import { isLongSuccess, transcriptReader } from "../../domain/evidence/transcriptReader.js"
 
 const MAX_LINE_BYTES = 16 * 2 ** 20
 const NEWLINE = 10
 
-interface Range {
+export interface ScanOptions {
+  /** Lets the reader leave out the results of tool calls that succeeded, which is much faster. */
+  readonly failuresOnly?: boolean | undefined
+}
+
+interface Range extends ScanOptions {
   readonly lastBytes?: number
   readonly chunkBytes?: number
   readonly until?: () => boolean
@@ -21,8 +26,11 @@ const scanLines = Effect.fnUntraced(function* (path: string, onLine: (line: stri
   let pending: Array<Buffer> = []
   let pendingBytes = 0
   const finishLine = (end: Buffer) => {
-    const tooLong = pendingBytes + end.length > MAX_LINE_BYTES
-    onLine(tooLong ? null : (pendingBytes === 0 ? end : Buffer.concat([...pending, end])).toString())
+    if (pendingBytes + end.length > MAX_LINE_BYTES) onLine(null)
+    else {
+      const line = pendingBytes === 0 ? end : Buffer.concat([...pending, end])
+      onLine(range.failuresOnly && isLongSuccess(line) ? "" : line.toString())
+    }
     pending = []
     pendingBytes = 0
   }
@@ -43,9 +51,10 @@ const scanLines = Effect.fnUntraced(function* (path: string, onLine: (line: stri
 export const scanTranscript = Effect.fn("scanTranscript")(function* (
   file: string,
   visit: (event: SessionEvent) => void,
+  options: ScanOptions = {},
 ) {
   const reader = transcriptReader(visit)
-  yield* scanLines(file, reader.read, {})
+  yield* scanLines(file, reader.read, options)
   return { heading: reader.heading(), skipped: reader.skipped() }
 })
 

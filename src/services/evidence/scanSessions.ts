@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Session, SessionEvent } from "../../domain/evidence/Session.js"
 import { count } from "../../domain/wording.js"
-import { scanTranscript } from "./readTranscript.js"
+import { type ScanOptions, scanTranscript } from "./readTranscript.js"
 
 export interface SessionVisitor {
   readonly visit: (event: SessionEvent) => void
@@ -12,12 +12,13 @@ export interface SessionVisitor {
 export const scanSessions = Effect.fn("scanSessions")(function* (
   sessions: ReadonlyArray<Session>,
   open: (session: Session) => SessionVisitor,
+  options?: ScanOptions,
 ) {
   const records = { unknown: 0, malformed: 0 }
   const problems: Array<string> = []
   for (const session of sessions) {
     const { visit, close } = open(session)
-    yield* Effect.match(scanTranscript(session.file, visit), {
+    yield* Effect.match(scanTranscript(session.file, visit, options), {
       onFailure: () => problems.push(`${session.file}: skipped, since it could not be read`),
       onSuccess: ({ skipped: { unknown, malformed, firstMalformedLine } }) => {
         records.unknown += unknown

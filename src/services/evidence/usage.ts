@@ -17,7 +17,7 @@ export const usage = Effect.fn("usage")(function* (
   const since = yield* daysAgo(days)
   const items = (yield* liveItems(project)).items
   const counter = usageCounter(items, since)
-  const scan = yield* scanSessions(yield* findSessions(project, since), counter.open)
+  const scan = yield* scanSessions(yield* findSessions(project, since), counter.open, { failuresOnly: true })
   const { tasks, problems } = yield* readableTasks(project)
   const measuring = yield* measuringTasks(project, items, tasks)
   return {
