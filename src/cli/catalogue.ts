@@ -11,9 +11,15 @@ import { listings as routing } from "./routing/listings.js"
 import { listings as tasks } from "./tasks/listings.js"
 import { listings as trajectory } from "./trajectory/listings.js"
 
+const completions: Listing = {
+  name: "completions",
+  summary: "Print a completion script for your shell",
+  load: async () => ({ default: (await import("./project/completions.js")).completionsOf(catalogue) }),
+}
+
 /** Every command, under the heading that help gives it. */
 export const sections: Readonly<Record<string, ReadonlyArray<Listing>>> = {
-  "Set up": [...setUp, ...project],
+  "Set up": [...setUp, ...project, completions],
   Tasks: tasks,
   Measure: [...evolve, ...report, ...queue],
   Inspect: [...routing, ...evidence],

@@ -1,4 +1,4 @@
-import { shellWord } from "../../domain/wording.js"
+import { shellWord } from "../../domain/shell.js"
 import type { Score } from "./scoreResults.js"
 
 const moreBudget = (score: Score) => {

@@ -1,0 +1,26 @@
+/** `cortex-evolve/domain`: schemas, policies and scoring. Nothing here reads a file, a clock or the environment. */
+export * from "./Project.js"
+export * from "./Refusal.js"
+export * from "./agent/AgentReport.js"
+export { Settings } from "./settings/Settings.js"
+export { Bundle, BundledFile, hashBundle, textFile, textOf } from "./files/Bundle.js"
+export { parseTask, Task } from "./tasks/Task.js"
+export { type Item, itemsOf, loadsOn } from "./routing/Item.js"
+export { maskSecrets } from "./secrets/mask.js"
+
+export { Harness } from "./experiment/Harness.js"
+export { CheckJob, CheckResult, Conditions, RolloutJob, RolloutResult } from "./experiment/Job.js"
+export { type Log, LOG_FORMAT, parseLog, replay, settledRows } from "./experiment/Log.js"
+export * from "./experiment/Policy.js"
+export { type Attempt, Evidence, Recourse, Result, resultFields, type Row, type Slot } from "./experiment/Row.js"
+
+export { Header, Thresholds } from "./evolve/Header.js"
+export type { Plan } from "./evolve/Plan.js"
+export type { Results } from "./evolve/Results.js"
+export { scoreRecheck } from "./evolve/scoreRecheck.js"
+export { scoreSequential, type SequentialScore } from "./evolve/scoreSequential.js"
+export { scoreSweep, type SweepScore } from "./evolve/scoreSweep.js"
+export * from "./sequential/index.js"
+export * from "./stats/difference.js"
+
+export { jsonSchemas } from "./jsonSchemas.js"

@@ -1,0 +1,10 @@
+/** `cortex-evolve/testing`: fake ports, for tests that use no process and no disk. */
+export { AgentFake, type FakeBehaviour, type FakeRun } from "./AgentFake.js"
+export { CortexFake, type FakeTask, type FakeWorld, filesOfWorld, PortsFake } from "./CortexFake.js"
+export { type Files, FileSystemFake } from "./FileSystemFake.js"
+export { type FakeRepository, GitFake } from "./GitFake.js"
+export { HostFake } from "./HostFake.js"
+export { inFakeWorld } from "./inFakeWorld.js"
+export { type FakeExit, type FakePrograms, ProcessFake } from "./ProcessFake.js"
+export { StoreFake } from "./StoreFake.js"
+export { type FakeShell, grepShell, WorkspaceFake } from "./WorkspaceFake.js"
