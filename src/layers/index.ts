@@ -2,6 +2,7 @@
 export { AgentLive } from "./agent/AgentLive.js"
 export { CortexLive } from "./CortexLive.js"
 export { ExecutorLocal } from "./ExecutorLocal.js"
+export { FileSystemLive } from "./FileSystemLive.js"
 export { GitLive } from "./GitLive.js"
 export { HostLive } from "./HostLive.js"
 export { JudgeKeyless } from "./judge/JudgeKeyless.js"

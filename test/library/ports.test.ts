@@ -3,7 +3,6 @@ import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import { describe, expect, it } from "vitest"
 import { textFile } from "../../src/domain/files/Bundle.js"
 import { Settings } from "../../src/domain/settings/Settings.js"
@@ -18,8 +17,17 @@ const committed = { "a.txt": "old\n", "CLAUDE.md": "stale\n", ".evolve/lessons.m
 const live = () => {
   const repo = sandbox()
   const commit = repo.commit(committed)
-  const host = Fake.HostFake({ env: repo.env, cwd: repo.root, home: repo.home, temp: repo.folder, node: process.execPath })
-  const machine = Layer.mergeAll(Live.GitLive, Live.StoreLive, Live.TreesLive).pipe(Layer.provideMerge(Live.ProcessLive), Layer.provideMerge(Layer.merge(host, NodeFileSystem.layer)))
+  const host = Fake.HostFake({
+    env: repo.env,
+    cwd: repo.root,
+    home: repo.home,
+    temp: repo.folder,
+    node: process.execPath,
+  })
+  const machine = Layer.mergeAll(Live.GitLive, Live.StoreLive, Live.TreesLive).pipe(
+    Layer.provideMerge(Live.ProcessLive),
+    Layer.provideMerge(Layer.merge(host, Live.FileSystemLive)),
+  )
   return { root: repo.root, outside: repo.folder, commit, layer: Layer.provideMerge(Live.RolloutsLive, machine) }
 }
 
@@ -33,7 +41,12 @@ const fake = () => {
     Fake.ProcessFake({ cat: ({ stdin }) => ({ stdout: stdin }), false: () => ({ code: 1 }) }),
     Fake.AgentFake(({ prompt }) => ({ edits: { "a.txt": prompt } })),
   )
-  return { root: repository.root, outside: "/out", commit, layer: Layer.provideMerge(ports, Fake.FileSystemFake({ "/out/repo/a.txt": "old\n" })) }
+  return {
+    root: repository.root,
+    outside: "/out",
+    commit,
+    layer: Layer.provideMerge(ports, Fake.FileSystemFake({ "/out/repo/a.txt": "old\n" })),
+  }
 }
 
 describe.each(Object.entries({ live, fake }))("%s", (_, make) => {
@@ -69,7 +82,9 @@ describe.each(Object.entries({ live, fake }))("%s", (_, make) => {
     yield* Effect.scoped(
       Effect.gen(function* () {
         yield* store.lock(lock, { activity: "one" })
-        expect([yield* store.isLocked(lock), (yield* Effect.flip(store.lock(lock, { activity: "two" })))._tag]).toEqual([true, "Busy"])
+        expect([yield* store.isLocked(lock), (yield* Effect.flip(store.lock(lock, { activity: "two" })))._tag]).toEqual(
+          [true, "Busy"],
+        )
       }),
     )
     expect(yield* store.isLocked(lock)).toBe(false)
@@ -78,9 +93,15 @@ describe.each(Object.entries({ live, fake }))("%s", (_, make) => {
 
   holds("Git", function* ({ commit, outside, root }) {
     const git = yield* Git
-    expect([yield* git.root(root), yield* git.resolve(root, ["HEAD", commit.slice(0, 7)])]).toEqual([root, [commit, commit]])
+    expect([yield* git.root(root), yield* git.resolve(root, ["HEAD", commit.slice(0, 7)])]).toEqual([
+      root,
+      [commit, commit],
+    ])
     expect((yield* git.run(root, ["ls-files", "-z"])).stdout.toString()).toBe(".evolve/lessons.md\0CLAUDE.md\0a.txt\0")
-    const refusals = yield* Effect.forEach([git.root(outside), git.resolve(root, ["1234567"]), git.run(root, ["nonsense"])], Effect.flip)
+    const refusals = yield* Effect.forEach(
+      [git.root(outside), git.resolve(root, ["1234567"]), git.run(root, ["nonsense"])],
+      Effect.flip,
+    )
     expect(refusals.map(({ _tag }) => _tag)).toEqual(["NotARepository", "UnknownRevision", "GitFailed"])
   })
 
@@ -88,7 +109,10 @@ describe.each(Object.entries({ live, fake }))("%s", (_, make) => {
     const { run, which } = yield* Process
     const start = (name) => run({ argv: [name], cwd: root, env: { PATH: "/usr/bin:/bin" }, stdin: "in" })
     expect((yield* start("cat")).stdout.toString()).toBe("in")
-    expect([(yield* start("false")).exit, (yield* start("no-such")).exit._tag]).toEqual([{ _tag: "Exited", code: 1 }, "NotStarted"])
+    expect([(yield* start("false")).exit, (yield* start("no-such")).exit._tag]).toEqual([
+      { _tag: "Exited", code: 1 },
+      "NotStarted",
+    ])
     expect([yield* which("cat"), yield* which("no-such")]).toEqual([expect.stringMatching(/\/cat$/), undefined])
   })
 
@@ -103,11 +127,21 @@ describe.each(Object.entries({ live, fake }))("%s", (_, make) => {
     })
 
     const view = yield* snapshot.open
-    expect([yield* passes(view, "grep -q live CLAUDE.md"), yield* passes(view, "grep -q secret .evolve/lessons.md")]).toEqual([true, false])
-    const conditions = { environment, agent: { ...defaults.agent, name: "command", command: ["sh", "-c", "cat > a.txt"] } }
-    expect((yield* (yield* Agent).run(view, { conditions, harness, prompt: "new", timeoutMs: 60_000 })).ending).toBe("completed")
+    expect([
+      yield* passes(view, "grep -q live CLAUDE.md"),
+      yield* passes(view, "grep -q secret .evolve/lessons.md"),
+    ]).toEqual([true, false])
+    const conditions = {
+      environment,
+      agent: { ...defaults.agent, name: "command", command: ["sh", "-c", "cat > a.txt"] },
+    }
+    expect((yield* (yield* Agent).run(view, { conditions, harness, prompt: "new", timeoutMs: 60_000 })).ending).toBe(
+      "completed",
+    )
     const changes = yield* view.changes([])
-    expect(changes.map(({ after, before, path }) => [path, entryText(before), entryText(after).trim()])).toEqual([["a.txt", "old\n", "new"]])
+    expect(changes.map(({ after, before, path }) => [path, entryText(before), entryText(after).trim()])).toEqual([
+      ["a.txt", "old\n", "new"],
+    ])
     expect(yield* passes(yield* snapshot.openForGrading(changes), "grep -q new a.txt")).toBe(true)
     expect(yield* passes(yield* snapshot.open, "grep -q old a.txt")).toBe(true)
   })
