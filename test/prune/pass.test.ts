@@ -18,6 +18,7 @@ test("one by one: nothing before approval, claims are checked, and only ACCEPT r
   expect(await json("prune", "plan", "--items", "wide docs")).toMatchObject({
     items: [{ state: "blocked" }, { state: "skipped" }],
     estimate: { rollouts: 0 },
+    group: { expected: { rollouts: expect.toSatisfy((rollouts) => rollouts > 0) } },
   })
   expect(await json("prune", "plan", "--items", "cents tone", "--why", "tone=a=b", "--why", "cents=old")).toMatchObject(
     {

@@ -6,7 +6,7 @@ import { command } from "../framework/command.js"
 import { optionalArgument, text } from "../framework/flags.js"
 import { lines } from "../framework/text.js"
 import { force, withVerdicts } from "./acting.js"
-import { STOP_ADVICE } from "./stopAdvice.js"
+import { STOP_ADVICE } from "./wording.js"
 
 const outcomes = ["KEEP", "KILL", "BARREN"] as const
 

@@ -7,7 +7,7 @@ import { command } from "../framework/command.js"
 import { amount, parallel, toggle, whole } from "../framework/flags.js"
 import { lines } from "../framework/text.js"
 import { queue, withExecutor } from "../queue/withExecutor.js"
-import { STOP_ADVICE } from "./stopAdvice.js"
+import { STOP_ADVICE } from "./wording.js"
 
 export default command({
   parameters: {

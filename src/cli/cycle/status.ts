@@ -4,7 +4,7 @@ import { status } from "../../services/cycle/status.js"
 import { openProject } from "../../services/project/openProject.js"
 import { command } from "../framework/command.js"
 import { lines, table } from "../framework/text.js"
-import { STOP_ADVICE } from "./stopAdvice.js"
+import { someOf, STOP_ADVICE } from "./wording.js"
 
 type Status = Effect.Effect.Success<ReturnType<typeof status>>
 
@@ -41,7 +41,7 @@ const render = (it: Status) =>
       [
         "routing",
         clauses(
-          it.dead.length > 0 && `DEAD paths in ${it.dead.join(" ")}`,
+          it.dead.length > 0 && `DEAD paths in ${someOf(it.dead)}`,
           it.routing_errors > 0 && `${count(it.routing_errors, "error")}: see \`cortex skills\``,
         ) || "ok",
       ],

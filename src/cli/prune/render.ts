@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
 import { costOf, tokenCount } from "../../domain/cycle/journal.js"
 import type { Project } from "../../domain/Project.js"
-import { type Estimate, isOpen } from "../../domain/prune/Plan.js"
+import { type Estimate, groupItems } from "../../domain/prune/Plan.js"
 import { count, dollars, duration } from "../../domain/wording.js"
 import { type PassStatus, passStatus } from "../../services/prune/pass.js"
 import { openProject } from "../../services/project/openProject.js"
+import { someOf } from "../cycle/wording.js"
 import { lines, table } from "../framework/text.js"
 
 export const describeEstimate = ({ cost_usd, rollouts, seconds, tokens, workers }: Estimate): string =>
@@ -23,7 +24,7 @@ export const renderPass = (pass: PassStatus): string => {
       item.state === "decided" ? `${item.verdict}, ${item.action ?? "decided"}` : item.state,
       ...(doubted ? [item.jev_rank?.toFixed(1) ?? "-"] : []),
       item.rollouts,
-      item.tasks.join(" ") || "-",
+      someOf(item.tasks) || "-",
     ]),
   ]).split("\n")
   return lines(
@@ -31,7 +32,7 @@ export const renderPass = (pass: PassStatus): string => {
     heading,
     ...items.map(({ note, why }, index) => lines(rows[index], (note || why || null) && `     ${note || why}`)),
     "",
-    estimate.rollouts === 0
+    (group?.expected ?? estimate).rollouts === 0
       ? "There is nothing that the tasks can measure."
       : table([
           ...(group
@@ -40,12 +41,15 @@ export const renderPass = (pass: PassStatus): string => {
                 ["prune run, at most", describeEstimate(group.cap)],
               ]
             : []),
-          ["or one sweep each", describeEstimate(estimate)],
+          [
+            `or one sweep each${items.some(({ state }) => state === "blocked") ? ", unless blocked" : ""}`,
+            describeEstimate(estimate),
+          ],
           ["basis", estimate.basis],
           ...(actual ? [["spent", costOf(actual)]] : []),
         ]),
     "",
-    `status: ${pass.status}${pass.status === "approved" ? `, ${count(items.filter(isOpen).length, "item")} left` : ""}${pass.status === "proposed" ? "; nothing runs until you approve" : ""}`,
+    `status: ${pass.status}${pass.status === "approved" ? `, ${count(groupItems(pass).length, "item")} left` : ""}${pass.status === "proposed" ? "; nothing runs until you approve" : ""}`,
     pass.running ? `A measurement is running, ${pass.running}.` : pass.status !== "done" && pass.next,
   )
 }

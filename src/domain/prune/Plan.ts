@@ -56,6 +56,13 @@ export type PrunePlan = typeof PrunePlan.Type
 
 export const isOpen = ({ state }: PlanItem): boolean => state === "pending" || state === "running"
 
+/** A blocked item is too large for a sweep of its own, which does not keep it out of the group. */
+export const isGroupable = (item: PlanItem): boolean => isOpen(item) || item.state === "blocked"
+
+/** What `prune run` tests. A plan without a group estimate never priced its blocked items. */
+export const groupItems = (plan: PrunePlan): ReadonlyArray<PlanItem> =>
+  plan.items.filter(plan.group ? isGroupable : isOpen)
+
 /** Most doubted first while the judge is on and has scored every open item; otherwise as planned. */
 export const inOrder = (items: ReadonlyArray<PlanItem>, judgeIsOn: boolean): ReadonlyArray<PlanItem> =>
   judgeIsOn && items.filter(isOpen).every((item) => typeof item.jev_rank === "number")
@@ -78,7 +85,7 @@ export const nextInPass = (plan: PrunePlan | undefined): string => {
   if (plan?.status === "proposed")
     return "Approve the plan with `cortex prune approve`, or drop it with `cortex prune cancel`."
   if (plan?.status !== "approved") return "Make a plan with `cortex prune plan`."
-  return plan.items.some(isOpen)
+  return groupItems(plan).length > 0
     ? "Carry the plan out with `cortex prune run`, or drop it with `cortex prune cancel`."
     : "Close the pass with `cortex prune finish`."
 }

@@ -37,7 +37,11 @@ export const planItem = (
   const item = { name, kind, tier, why, tasks, tasks_basis: basis, rollouts, verdict: null, results: null }
   if (tasks.length === 0) return { ...item, state: "skipped", note: "no task can load it; harvest one in its area" }
   return rollouts > maxRuns
-    ? { ...item, state: "blocked", note: `it needs more than measurement.max_runs_per_cycle (${maxRuns})` }
+    ? {
+        ...item,
+        state: "blocked",
+        note: `only prune run can test it: its own sweep would exceed measurement.max_runs_per_cycle (${maxRuns})`,
+      }
     : { ...item, state: "pending" }
 }
 
@@ -56,7 +60,7 @@ export const estimateFor = (
     per_rollout: each,
     basis:
       history === 0
-        ? `defaults, since nothing has run here (${averages} a rollout)`
-        : `measured: ${count(history, "past rollout")} of this repository (${averages} each)`,
+        ? `defaults, since nothing has run here (a rollout: ${averages})`
+        : `measured: ${count(history, "past rollout")} of this repository (a rollout: ${averages})`,
   }
 }

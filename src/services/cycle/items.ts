@@ -12,9 +12,8 @@ import { WrongState } from "../../domain/cycle/Ruling.js"
 import { type Bundle, textFile } from "../../domain/files/Bundle.js"
 import type { Project } from "../../domain/Project.js"
 import { candidateItem, liveLocation } from "../../domain/routing/candidate.js"
-import type { Kind } from "../../domain/routing/Item.js"
+import { itemsOf, type Kind } from "../../domain/routing/Item.js"
 import { ifMissing, listFolder, readBundle, readOptional } from "../files.js"
-import { liveItems } from "../routing/liveItems.js"
 import { isPresent } from "./transaction.js"
 
 /** An item with its files as a candidate's folder holds them, so that a rule is RULE.md. */
@@ -37,8 +36,18 @@ export const listSubfolders = Effect.fnUntraced(function* (folder: string) {
 
 export const listCandidates = (project: Project) => listSubfolders(project.paths.candidates)
 
+/** Reads only these items' own files, however large the harness is. */
+const liveItemsNamed = Effect.fnUntraced(function* ({ root, settings }: Project, names: ReadonlyArray<string>) {
+  const layout = layoutOf(settings.agent)
+  const files = names.flatMap((name) => [
+    `${liveLocation({ kind: "skill", name }, layout)}/SKILL.md`,
+    liveLocation({ kind: "rule", name }, layout),
+  ])
+  return itemsOf(yield* readBundle(root, files, root), layout).filter(({ name }) => names.includes(name))
+})
+
 export const findLiveItem = (project: Project, name: string) =>
-  Effect.map(liveItems(project), ({ items }) => items.find((item) => item.name === name))
+  Effect.map(liveItemsNamed(project, [name]), ([item]) => item)
 
 export const folderParcel = Effect.fnUntraced(function* (project: Project, path: string, name: string) {
   const files = (yield* readBundle(path, ["."], project.root)).filter((file) => file.path !== EPITAPH_FILE)
@@ -51,7 +60,7 @@ export const candidateParcel = (project: Project, name: string) =>
   folderParcel(project, join(project.paths.candidates, name), name)
 
 export const liveParcels = Effect.fnUntraced(function* (project: Project, names: ReadonlyArray<string>) {
-  const items = (yield* liveItems(project)).items.filter(({ name }) => names.includes(name))
+  const items = yield* liveItemsNamed(project, names)
   return yield* Effect.forEach(items, ({ kind, location, name }) => {
     const path = join(project.root, location)
     return Effect.map(readBundle(path, ["."], project.root), (files): Parcel => ({
@@ -100,7 +109,7 @@ export const arrivalEdits = Effect.fnUntraced(function* (
   }
   const location = liveLocation({ kind, name }, layoutOf(project.settings.agent))
   const target = join(project.root, location)
-  const namesakes = (yield* liveItems(project)).items.filter((item) => item.name === name)
+  const namesakes = yield* liveItemsNamed(project, [name])
   const obstacle = [...((yield* isPresent(target)) ? [location] : []), ...namesakes.map((item) => item.location)].find(
     (taken) => !leaving.some((parcel) => parcel.path === join(project.root, taken)),
   )

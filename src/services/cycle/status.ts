@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { baselineFaults } from "../../domain/cycle/Baseline.js"
 import type { Project } from "../../domain/Project.js"
-import { isOpen } from "../../domain/prune/Plan.js"
+import { groupItems } from "../../domain/prune/Plan.js"
 import { modelChange } from "../../domain/prune/planning.js"
 import { harnessHash, tiers } from "../../domain/routing/Item.js"
 import { liveHarness } from "../project/liveHarness.js"
@@ -61,7 +61,7 @@ export const status = Effect.fn("status")(function* (project: Project) {
     barren_streak: state?.barren_streak ?? null,
     barren_limit: limit,
     stopped: (state?.barren_streak ?? 0) >= limit,
-    prune: plan ? { status: plan.status, open: plan.items.filter(isOpen).length } : null,
+    prune: plan ? { status: plan.status, open: groupItems(plan).length } : null,
     warnings,
   }
 })

@@ -10,7 +10,7 @@ import {
 } from "../../domain/cycle/Ruling.js"
 import { shellWord } from "../../domain/shell.js"
 import type { Project } from "../../domain/Project.js"
-import { inOrder, isOpen, nextInPass, sweepFor, updateItems } from "../../domain/prune/Plan.js"
+import { groupItems, inOrder, isOpen, nextInPass, sweepFor, updateItems } from "../../domain/prune/Plan.js"
 import { runningExperiment } from "../cycle/findPhase.js"
 import { liveItems } from "../routing/liveItems.js"
 import { planEdits, settleRemoval } from "../cycle/settleRemoval.js"
@@ -26,7 +26,7 @@ const verdictOn = (ruling: Ruling, name: string) =>
 export const currentPlan = Effect.fnUntraced(function* (project: Project) {
   const plan = yield* approvedPlan(project)
   const live = new Set((yield* liveItems(project)).items.map(({ name }) => name))
-  const gone = plan.items.filter((item) => isOpen(item) && !live.has(item.name))
+  const gone = groupItems(plan).filter((item) => !live.has(item.name))
   if (gone.length === 0) return plan
   return yield* savePlan(
     project,

@@ -4,7 +4,7 @@ import { instant } from "../../domain/cycle/dates.js"
 import { writeJson } from "../../domain/cycle/Edit.js"
 import { WrongState } from "../../domain/cycle/Ruling.js"
 import type { Project } from "../../domain/Project.js"
-import { isOpen, nextInPass, type PrunePlan, updateItems } from "../../domain/prune/Plan.js"
+import { isGroupable, isOpen, nextInPass, type PrunePlan, updateItems } from "../../domain/prune/Plan.js"
 import { bySaving, modelChange, planItem } from "../../domain/prune/planning.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { Item } from "../../domain/routing/Item.js"
@@ -81,14 +81,15 @@ export const planPass = Effect.fn("planPass")(function* (project: Project, optio
   const all = wanted.map((item) => {
     const why = reasons.get(item.name) || (changed ? reason : `${count(item.alwaysChars, "character")} always on`)
     const tasks = reach.get(item.name) ?? { tasks: [], basis: "all" }
-    return planItem(item, why, tasks, k, options.maxRuns ?? measurement.max_runs_per_cycle)
+    return planItem(item, why, tasks, k, measurement.max_runs_per_cycle)
   })
   const items =
     changed || options.items !== undefined
       ? all
-      : [...all.filter(isOpen), ...all.filter((item) => !isOpen(item))].slice(0, prune.max_items)
+      : [...all.filter(isGroupable), ...all.filter((item) => !isGroupable(item))].slice(0, prune.max_items)
   const rollouts = items.filter(isOpen).reduce((sum, item) => sum + item.rollouts, 0)
-  const expected = rollouts === 0 ? 0 : Math.ceil(forecastGroupPrune({ seed: 0, items: items.filter(isOpen) }).expected)
+  const group = items.filter(isGroupable)
+  const expected = group.length === 0 ? 0 : Math.ceil(forecastGroupPrune({ seed: 0, items: group }).expected)
   const proposed: PrunePlan = {
     version: 1,
     created: instant(yield* Clock.currentTimeMillis),

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { removalsOf, type Ruling, VerdictMismatch, WrongState } from "../../domain/cycle/Ruling.js"
 import type { Project } from "../../domain/Project.js"
-import { isOpen, type PrunePlan } from "../../domain/prune/Plan.js"
+import { groupItems, type PrunePlan } from "../../domain/prune/Plan.js"
 import { count } from "../../domain/wording.js"
 import { planEdits, settleRemoval } from "../cycle/settleRemoval.js"
 import { standingOf } from "../cycle/standing.js"
@@ -29,7 +29,7 @@ const needsRerun = (ruling: Ruling) => removalsOf(ruling).every(({ verdict }) =>
  * already been run. The judge's order plays no part, since order can decide which of two overlapping items goes.
  */
 const remainingTest = Effect.fn("remainingTest")(function* (project: Project, plan: PrunePlan) {
-  const items = plan.items.filter(isOpen)
+  const items = groupItems(plan)
   if (items.length === 0) return undefined
   const earlier = yield* groupTestOf(
     project,
@@ -50,7 +50,7 @@ const remainingTest = Effect.fn("remainingTest")(function* (project: Project, pl
 })
 
 const settle = Effect.fnUntraced(function* (project: Project) {
-  const names = (yield* approvedPlan(project)).items.filter(isOpen).map(({ name }) => name)
+  const names = groupItems(yield* approvedPlan(project)).map(({ name }) => name)
   if (names.length === 0) return
   const ruling = yield* groupTestOf(project, names)
   if (ruling === undefined) {
