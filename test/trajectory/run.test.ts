@@ -49,7 +49,7 @@ test("the example runs four arms from a clone with any umask", async () => {
   expect(JSON.parse(box.read(join(folder, "rollouts.jsonl")).trim().split("\n").at(-1)).summary).toEqual(report.summary)
 })
 
-const withClaude = async (model) => {
+const withRealAgents = async (model) => {
   const box = sandbox(approved)
   const api = await mockApi(model)
   api.connect(box)
@@ -73,7 +73,7 @@ const withClaude = async (model) => {
 
 test("the built-in launcher runs the real claude with each arm's harness and tools", async () => {
   const instructed = [shell("repair"), "Fixed.\n\n**COMPLETION: verified**"]
-  const { box, api, run } = await withClaude(({ has }) =>
+  const { box, api, run } = await withRealAgents(({ has }) =>
     has("before you say that anything is done") ? instructed : ["COMPLETION: verified"],
   )
   writeFiles(box.home, { "repair-1.0": `#!/bin/sh\nsed -i.log 's,(" ",(/ +/g,' src/slug.mjs; rm src/*.log\n` })
@@ -110,6 +110,24 @@ test("the built-in launcher runs the real claude with each arm's harness and too
   const transcript = box.read("../state/slug-instructions/one/rollouts/1.1/transcript.jsonl")
   expect(transcript).toContain("COMPLETION")
   expect(transcript).not.toContain(DUMMY_KEY)
+})
+
+test("the built-in launcher runs the real codex, whose cost stays unknown", async () => {
+  const fix = shell(`sed -i.log 's,(" ",(/ +/g,' src/slug.mjs; rm src/*.log`)
+  const { box, run } = await withRealAgents(({ has }) =>
+    has("Mind the spaces") ? [fix, "COMPLETION: unverified"] : [],
+  )
+  box.write({
+    "harness/AGENTS.md": "Mind the spaces.",
+    "agent-launcher.yaml": box.read("agent-launcher.yaml").replace("claude", "codex"),
+    "agent-scenario.yaml": box.read("agent-scenario.yaml").replace("sonnet", "gpt-6.3-astra"),
+  })
+  const { arms, comparisons } = JSON.parse((await run()).stdout)
+  expect(arms).toMatchObject([
+    { status: "completed", success: false, completionComparable: false },
+    { success: true, reportedCompletion: "unverified" },
+  ])
+  expect(comparisons[0]).toMatchObject({ outcome: "better", unmeasured: ["estimatedCostMicros"] })
 })
 
 test("the built-in launcher never stands in for a condition that it cannot give", async () => {
