@@ -89,7 +89,7 @@ test("a check that fails every third time is flaky, not exclusive", () => {
     Effect.sync(() => ({ state, output: "", outcome: state === "fixed" && ++fixedRuns % 3 !== 0 ? "pass" : "fail" }))
   const states = ["broken", "fixed"]
   const first = Effect.runSync(firstTrial(run, states, true))
-  expect(Effect.runSync(trialAlone(run, states, first))).toMatchObject({ verdict: "invalid", cause: "flaky" })
+  expect(Effect.runSync(trialAlone(run, states, first.finding))).toMatchObject({ verdict: "invalid", cause: "flaky" })
 })
 
 test.each([

@@ -19,6 +19,7 @@ const remedies: Partial<Record<SkipCause, string>> = {
   cannot_run:
     "Install the test runner, set environment.setup in .evolve/config.yaml to a command that does, or name the test command with --command.",
   timeout: "Raise measurement.check_timeout_s in .evolve/config.yaml.",
+  too_slow: "Raise measurement.check_timeout_s in .evolve/config.yaml.",
   no_prompt: "Let the agent write the prompts with --describe.",
 }
 

@@ -24,3 +24,16 @@ export const plainRunner = (name: RunnerName, folder = "."): Runner => ({
 })
 
 export const givenCommand = (command: string): Runner => ({ ...plainRunner("command"), command })
+
+/** Whether the check can run some test files and not others. */
+export const choosesFiles = ({ name, command }: Runner): boolean =>
+  name === "command" ? command.includes("{tests}") : name !== "cargo test"
+
+/** Whether a run may spend most of its time compiling. */
+export const mayCompile = ({ name, build }: Runner): boolean => build || /^(go test|cargo test|command)$/.test(name)
+
+/** Rust keeps unit tests in the source. Where the fix changes some, no other fix could be held to them. */
+export const withoutInlineTests = (runner: Runner, fixLines: ReadonlyArray<string>): Runner =>
+  runner.name === "cargo test" && fixLines.some((line) => /#\[.*test|\bassert/.test(line))
+    ? { ...runner, options: ["--test", "*"] }
+    : runner

@@ -15,6 +15,7 @@ export const skipCauses = {
   install_failed: "has dependencies that cannot be installed",
   cannot_run: "has tests that cannot run here",
   timeout: "has tests that outlast the time limit",
+  too_slow: "has tests of its own that take over a quarter of the time limit",
   already_passing: "has no test that fails before it and passes after it",
   flaky: "has flaky tests",
   unproven: "failed preflight",

@@ -93,7 +93,8 @@ const recipes: Record<RunnerName, Recipe> = {
   },
   "cargo test": {
     // Each test program would truncate a log file, so they all write to one pipe.
-    run: () => `cargo test --no-fail-fast --tests -- --logfile /dev/fd/3 3>&1 1>&2 | cat > "$CORTEX_REPORT"`,
+    run: ({ options }) =>
+      `cargo test --no-fail-fast ${words(options)} -- --logfile /dev/fd/3 3>&1 1>&2 | cat > "$CORTEX_REPORT"`,
     agentMayRun: ["cargo test"],
   },
   command: { run: runGiven, agentMayRun: [] },

@@ -72,5 +72,7 @@ export const detectRunners = (test: string, files: Files): ReadonlyArray<Runner>
     ? (["go test", "go.mod"] as const)
     : (["cargo test", "Cargo.toml"] as const)
   const folder = /\.(go|rs)$/.test(test) ? nearest(test, files, [manifest]) : undefined
-  return folder === undefined ? [] : [plainRunner(name, folder)]
+  return folder === undefined
+    ? []
+    : [{ ...plainRunner(name, folder), options: name === "cargo test" ? ["--tests"] : [] }]
 }

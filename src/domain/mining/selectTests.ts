@@ -2,7 +2,7 @@ import { posix } from "node:path"
 import { isWithin } from "../files/Bundle.js"
 import { isTestCode } from "../grading/testCode.js"
 import { isFixture, isTestMaterial } from "./fileRoles.js"
-import type { Runner } from "./Runner.js"
+import { choosesFiles, type Runner } from "./Runner.js"
 
 /** For `git grep -E`: a line that defines a test, in any language with a known runner. */
 export const definesTests = [
@@ -64,8 +64,8 @@ export const testsFor = (runner: Runner, tests: ReadonlyArray<string>): Readonly
   )
 }
 
-/** The files that hold these tests; all of them where a test's name does not say. */
-export const filesHolding = (ids: ReadonlyArray<string>, files: ReadonlyArray<string>): ReadonlyArray<string> => {
-  const holders = ids.map((id) => files.find((file) => id.startsWith(`${file} > `) || id.startsWith(`${file}::`)))
-  return holders.includes(undefined) ? files : files.filter((file) => holders.includes(file))
-}
+/** The tests in which a change must show: those that it edits, or all where it also edits data or helpers. */
+export const testsShowing = (runner: Runner, tests: ReadonlyArray<string>, edited: ReadonlyArray<string>) =>
+  choosesFiles(runner) && edited.every((path) => tests.includes(path))
+    ? tests.filter((test) => edited.includes(test))
+    : tests

@@ -32,6 +32,8 @@ export const proven: Finding = {
   exclusive: false,
 }
 
+export const flaky = { cause: "flaky", reason: "the check is flaky: it both passed and failed on the same code" }
+
 /** A finding made before any check ran. */
 export const unproven = (verdict: "invalid" | "skipped", cause: string, reason: string): Finding => ({
   verdict,
@@ -61,8 +63,7 @@ export const conclude = (runs: ReadonlyArray<Run>): Finding => {
 
   if (runs.some((run) => run.outcome === "not_ready"))
     return unproven("skipped", "not_ready", "environment not ready: precondition.sh failed")
-  if (varies("broken") || varies("fixed"))
-    return invalid("flaky", "the check is flaky: it both passed and failed on the same code")
+  if (varies("broken") || varies("fixed")) return invalid(flaky.cause, flaky.reason)
   if (first("broken", "pass")) return invalid("passes_when_broken", "the check passes before the fix")
 
   const fixed = fault("fixed")

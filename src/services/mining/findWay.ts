@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { choosesFiles } from "../../domain/mining/Runner.js"
 import { testsFor } from "../../domain/mining/selectTests.js"
 import { isCircumstantial, type Skip, skip } from "../../domain/mining/Skip.js"
 import { lastWords } from "../../domain/preflight/Finding.js"
@@ -35,8 +36,7 @@ export const findWay = Effect.fn("findWay")(function* (memory: ProofMemory, pros
     firstConclusive(prospect.runners, (runner) => {
       const tests = testsFor(runner, prospect.tests)
       const own = Math.max(1, tests.filter((test) => changed.has(test)).length)
-      const choosesFiles = runner.name === "command" ? runner.command.includes("{tests}") : runner.name !== "cargo test"
-      const sizes = choosesFiles ? [own + options.neighbours, own] : [tests.length]
+      const sizes = choosesFiles(runner) ? [own + options.neighbours, own] : [tests.length]
       return firstConclusive([...new Set(sizes.map((size) => Math.min(size, tests.length)))], (size) =>
         trialRuns(memory, prospect, { runner, install, tests: tests.slice(0, size) }),
       )

@@ -10,6 +10,7 @@ import { knownSecrets, maskSecrets } from "../../domain/secrets/mask.js"
 import type { RunnerName } from "../../domain/tasks/Expectations.js"
 import { fixIdentity } from "../../domain/tasks/patch.js"
 import { Host } from "../ports/Host.js"
+import { note } from "../ports/Progress.js"
 import type { ProofMemory } from "../preflight/proofMemory.js"
 import { proveTasks } from "../preflight/proveTasks.js"
 import { createTask } from "../tasks/createTask.js"
@@ -55,6 +56,7 @@ export const mineCommit = Effect.fn("mineCommit")(function* (
   const tried = yield* findWay(memory, prospect, context)
   if (Either.isLeft(tried)) return skipped(tried.left)
   const { task, way, failToPass, passToPass, steady } = tried.right
+  if (!steady) yield* note(`${task.id} goes through a full preflight, since its runs so far do not prove it`)
   const [finding = proven] = steady ? [] : yield* proveTasks(project, [task], { parallel: 1 })
   if (finding.verdict !== "ok")
     return skipped(skip(finding.verdict === "skipped" ? "cannot_run" : "unproven", finding.reason))

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { type Bundle, textOf } from "../../domain/files/Bundle.js"
-import { type Change, sourceOf } from "../../domain/mining/Change.js"
+import { type Change, codeLines, sourceOf } from "../../domain/mining/Change.js"
 import type { HiddenTests } from "../../domain/mining/checkScript.js"
 import { detectRunners, manifestsFor } from "../../domain/mining/detectRunners.js"
 import { codeExtensions, isTestMaterial } from "../../domain/mining/fileRoles.js"
@@ -10,7 +10,7 @@ import type { Candidate } from "../../domain/mining/history.js"
 import { type Before, fixNames } from "../../domain/mining/neededNames.js"
 import { dependenciesOf } from "../../domain/mining/packageScripts.js"
 import { needsFault } from "../../domain/mining/prompt.js"
-import { givenCommand, type Runner } from "../../domain/mining/Runner.js"
+import { givenCommand, type Runner, withoutInlineTests } from "../../domain/mining/Runner.js"
 import { byCloseness, definesTests, isNamedAsTest, isRunnableTest, mayBeTest } from "../../domain/mining/selectTests.js"
 import { type Skip, skip } from "../../domain/mining/Skip.js"
 import type { Project } from "../../domain/Project.js"
@@ -94,6 +94,14 @@ export const readCommit = Effect.fn("readCommit")(function* (project: Project, c
   const before = { files: oldFiles, names: new Set(known.split("\n")) }
   const hidden = withGoCanaries({ files, removed: changedTests.filter((path) => !now.has(path)) }, commit.sha)
   const tooMany = needsFault(change, before)
-  const prospect: Prospect = { candidate, change, before, hidden, runners, tests }
+  const fixLines = [...codeLines(source, "+"), ...codeLines(source, "-")]
+  const prospect: Prospect = {
+    candidate,
+    change,
+    before,
+    hidden,
+    tests,
+    runners: runners.map((runner) => withoutInlineTests(runner, fixLines)),
+  }
   return tooMany ? Either.left(tooMany) : Either.right(prospect)
 })

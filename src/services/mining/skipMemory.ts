@@ -11,7 +11,12 @@ import { Store } from "../ports/Store.js"
 /** The commits that earlier runs with the same options and settings tried in vain, through their own fault. */
 export const openSkipMemory = Effect.fn("openSkipMemory")(function* (project: Project, options: unknown) {
   const path = join(project.paths.runs, "mining.log")
-  const key = fingerprintOf([(yield* Host).version, options, project.settings.environment])
+  const key = fingerprintOf([
+    (yield* Host).version,
+    options,
+    project.settings.environment,
+    project.settings.measurement.check_timeout_s,
+  ])
   const skips = new Map<unknown, Skip>()
   for (const record of ((yield* readOptional(path)) ?? "").split("\n").map(parseRecord)) {
     if (record?.key === key && String(record.cause) in skipCauses)

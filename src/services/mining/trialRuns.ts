@@ -5,8 +5,8 @@ import type { CheckResult } from "../../domain/experiment/Job.js"
 import { textFile } from "../../domain/files/Bundle.js"
 import { agentCommandsOf, checkScript, installHidden, storeHidden } from "../../domain/mining/checkScript.js"
 import { expectTests } from "../../domain/mining/expectTests.js"
-import type { Runner } from "../../domain/mining/Runner.js"
-import { filesHolding } from "../../domain/mining/selectTests.js"
+import { mayCompile, type Runner } from "../../domain/mining/Runner.js"
+import { testsShowing } from "../../domain/mining/selectTests.js"
 import { type Skip, skip } from "../../domain/mining/Skip.js"
 import { lastWords, type State } from "../../domain/preflight/Finding.js"
 import { expectationsFile } from "../../domain/tasks/Expectations.js"
@@ -75,46 +75,47 @@ const compare = (broken: Runs, fixed: Runs) =>
 export const trialRuns = Effect.fn("trialRuns")(function* (memory: ProofMemory, prospect: Prospect, way: Way) {
   const executor = yield* Executor
   const { runner } = way
-  const files = way.tests.map((test) => posix.relative(`/${runner.folder}`, `/${test}`))
+  const { conditions } = memory.job
+  const fromFolder = (tests: ReadonlyArray<string>) =>
+    tests.map((test) => posix.relative(`/${runner.folder}`, `/${test}`))
+  const files = fromFolder(way.tests)
   const draft = yield* draftOf(prospect, way, files)
-  const check = (state: State, task = draft) =>
-    Effect.map(executor.check({ ...memory.job, task, state }), (result) => ({
-      ...result,
-      tests: parseReport(runner.name, result.report, files),
-    }))
+  const check = (state: State, task = draft, check_timeout_s = conditions.check_timeout_s) =>
+    executor
+      .check({ ...memory.job, conditions: { ...conditions, check_timeout_s }, task, state })
+      .pipe(Effect.map((result) => ({ ...result, tests: parseReport(runner.name, result.report, files) })))
 
-  const broken = yield* check("broken")
-  const brokenFault = stopped(broken)
-  if (brokenFault) return brokenFault
-  const byExitStatus = (run: typeof broken) => runner.name === "command" && run.tests.size === 0
-  const failed = [...broken.tests.values()].includes("fail")
-  if (broken.outcome === "pass" && !failed && (broken.tests.size > 0 || byExitStatus(broken)))
+  // Most commits that give no task show it in their own tests, and a fix for a hang would use up the whole limit.
+  const edited = prospect.change.tests.flatMap(({ change, path }) => (change === "delete" ? [] : [path]))
+  const own = yield* draftOf(prospect, way, fromFolder(testsShowing(runner, way.tests, edited)))
+  const glance = yield* check("broken", own, conditions.check_timeout_s / (mayCompile(runner) ? 1 : 4))
+  const glanceFault = glance.outcome === "timeout" && !mayCompile(runner) ? fault("too_slow") : stopped(glance)
+  if (glanceFault) return glanceFault
+  const byExitStatus = (run: typeof glance) => runner.name === "command" && run.tests.size === 0
+  const failed = [...glance.tests.values()].includes("fail")
+  if (glance.outcome === "pass" && !failed && (glance.tests.size > 0 || byExitStatus(glance)))
     return fault("already_passing")
 
   const pair = yield* Effect.all([check(afterFix), check(afterFix)], { concurrency: 2 })
-  const agreed = pair[0].outcome === pair[1].outcome && compare([broken], pair).unsteady.length === 0
+  const agreed = pair[0].outcome === pair[1].outcome && compare([glance], pair).unsteady.length === 0
   // The two may have met over a port or a file, which says nothing against their tests.
   const fixed = agreed ? pair : yield* Effect.all([check(afterFix), check(afterFix)])
   const fixedFault = stopped(fixed[0]) ?? stopped(fixed[1])
   if (fixedFault) return fixedFault
   if (byExitStatus(fixed[0]) && fixed[0].outcome === "pass")
     return Either.right<Trial>({ task: draft, way, failToPass: [], passToPass: [], steady: false })
+  const failsWhenFixed = fault("cannot_run", `they fail after the fix too: ${lastWords(fixed[0].output)}`)
+  if (![...fixed[0].tests.values()].includes("pass")) return failsWhenFixed
 
-  const first = compare([broken], fixed)
-  if (first.failToPass.length === 0) {
-    if (first.unsteady.length > 0) return fault("flaky", first.unsteady[0])
-    const allPassed = first.passToPass.length > 0 && fixed[0].outcome === "pass"
-    return allPassed
-      ? fault("already_passing")
-      : fault("cannot_run", `they fail after the fix too: ${lastWords(fixed[0].output)}`)
+  const broken = yield* check("broken")
+  const brokenFault = stopped(broken)
+  if (brokenFault) return brokenFault
+  const repeated = { tests: new Map([...broken.tests, ...glance.tests]) }
+  const { failToPass, passToPass, unsteady } = compare([broken, repeated], fixed)
+  if (failToPass.length === 0) {
+    if (unsteady.length > 0) return fault("flaky", unsteady[0])
+    return fixed[0].outcome === "pass" ? fault("already_passing") : failsWhenFixed
   }
-
-  // Only the failures need confirming: the other tests have passed three times by now.
-  const failing = filesHolding(first.failToPass, files)
-  const again = yield* check("broken", yield* draftOf(prospect, way, failing))
-  const confirmed = { tests: new Map([...broken.tests, ...again.tests]) }
-  const { failToPass, passToPass, unsteady } = compare([broken, confirmed], fixed)
-  if (failToPass.length === 0) return fault("flaky", unsteady[0])
   const expectations = expectationsFile({
     runner: runner.name,
     test_commands: agentCommandsOf(runner),

@@ -95,7 +95,7 @@ export const proveTasks = Effect.fn("proveTasks")(function* <E = never, R = neve
       const trial = briefTrial(runOf(task), statesOf(task))
       solitary.push([task, Effect.map(trial, (finding) => ({ ...finding, exclusive: known.exclusive }))])
     } else if (runsAlone(task, parallel.with_services))
-      solitary.push([task, firstTrial(runOf(task), statesOf(task), false)])
+      solitary.push([task, Effect.map(firstTrial(runOf(task), statesOf(task), false), ({ finding }) => finding)])
     else shared.push(task)
   }
 
@@ -103,9 +103,14 @@ export const proveTasks = Effect.fn("proveTasks")(function* <E = never, R = neve
   yield* Effect.forEach(
     shared,
     Effect.fnUntraced(function* (task) {
-      const finding = yield* skipIfHeldUp(firstTrial(runOf(task), statesOf(task), task.exclusive === null))
-      const settled = finding.verdict === "ok" || finding.broken === null || finding.cause === "patch_rejected"
-      if (settled) yield* decide(task, finding)
+      let crowded = workers > 1
+      const finding = yield* firstTrial(runOf(task), statesOf(task), task.exclusive === null).pipe(
+        Effect.tap(({ overlapped }) => void (crowded ||= overlapped)),
+        Effect.map((trial) => trial.finding),
+        skipIfHeldUp,
+      )
+      const ran = finding.broken !== null && finding.cause !== "patch_rejected"
+      if (finding.verdict === "ok" || !ran || !crowded) yield* decide(task, finding)
       else solitary.push([task, trialAlone(runOf(task), statesOf(task), finding)])
     }),
     { concurrency: Math.max(1, workers), discard: true },

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { asExpected, conclude, type Finding, type Run, type State } from "../../domain/preflight/Finding.js"
+import { asExpected, conclude, type Finding, flaky, type Run, type State } from "../../domain/preflight/Finding.js"
 
 /** Runs one task's check in one state. */
 export type RunCheck<E> = (state: State) => Effect.Effect<Run, E>
@@ -21,8 +21,9 @@ const twins = <E>(run: RunCheck<E>) => Effect.all([run("fixed"), run("fixed")], 
 export const firstTrial = <E>(run: RunCheck<E>, states: ReadonlyArray<State>, overlaps: boolean) =>
   Effect.gen(function* () {
     const runs = yield* inTurn(run, [...states, "broken"])
-    if (!runs.every(asExpected)) return conclude(runs)
-    return conclude([...runs, ...(yield* overlaps ? twins(run) : inTurn(run, ["fixed", "fixed"]))])
+    if (!runs.every(asExpected)) return { finding: conclude(runs), overlapped: false }
+    const repeats = yield* overlaps ? twins(run) : inTurn(run, ["fixed", "fixed"])
+    return { finding: conclude([...runs, ...repeats]), overlapped: overlaps }
   })
 
 /** One run of each state, for a task that is proven already but depends on services. */
@@ -37,6 +38,8 @@ export const trialAlone = <E>(run: RunCheck<E>, states: ReadonlyArray<State>, ea
   Effect.gen(function* () {
     const repeats: ReadonlyArray<State> = ["fixed", "broken", "fixed", "broken", "fixed", "fixed"]
     const finding = conclude(yield* inTurn(run, [...states, ...repeats]))
-    if (finding.verdict === "ok") return { ...finding, exclusive: true }
+    // Other checks can make one fail, but hardly make it pass on broken code.
+    if (finding.verdict === "ok")
+      return earlier.broken === "pass" ? { ...earlier, ...flaky } : { ...finding, exclusive: true }
     return earlier.cause === "flaky" && finding.verdict === "invalid" ? earlier : finding
   })
