@@ -1,4 +1,5 @@
 import { expect, test } from "vitest"
+import { answering, jevStub } from "../judge/jevStub.js"
 import { lab, rule, skill } from "../cycle/lab.js"
 
 const refused = (message) => ({ error: { message: expect.stringContaining(message) } })
@@ -69,4 +70,16 @@ test("a swap is carried out whole, once", async () => {
   await box.cortex("bury", "cents", "--from", "live")
   expect(box.read(".claude/rules/cents.md")).toBe(rule("Use cents, politely."))
   expect(box.exists(".claude/skills/cents")).toBe(false)
+})
+
+test("the judge sorts a plan only while it is on and has scored every item", async () => {
+  const box = lab()
+  box.write({ ".claude/rules/a.md": rule("First."), ".claude/rules/b.md": rule("Second.") })
+  const stub = await jevStub((request) => answering(request, () => ({ score: request.state.name === "b" ? 4 : 1 })))
+  const order = async (env, ...args) =>
+    JSON.parse((await box.launch(["prune", ...args, "--json"], { env }).ended).stdout).items.map(({ name }) => name)
+  expect(await order(stub.env, "plan")).toEqual(["b", "a"])
+  expect(await order({}, "status")).toEqual(["a", "b"])
+  stub.reply = (request) => answering(request, () => ({ score: request.state.name === "b" ? 4 : "nonsense" }))
+  expect(await order(stub.env, "plan")).toEqual(["a", "b"])
 })

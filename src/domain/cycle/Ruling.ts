@@ -1,7 +1,6 @@
 import { basename } from "node:path"
 import * as Schema from "effect/Schema"
 import type { Account } from "../evolve/Results.js"
-import { shellWord } from "../shell.js"
 
 /** The part of a score that the loop acts on and writes down, whatever the experiment's design. */
 export interface Ruling extends Account {
@@ -16,7 +15,6 @@ export interface Ruling extends Account {
   readonly regression?: number
   readonly worst_drop?: number
   readonly net_runs?: number
-  readonly recheck_tasks?: ReadonlyArray<string>
   /** One for each item of a group prune. */
   readonly items?: ReadonlyArray<ItemRuling>
 }
@@ -67,29 +65,6 @@ export class WrongState extends Schema.TaggedError<WrongState>()("WrongState", {
 }) {
   override get message() {
     return this.problem
-  }
-}
-
-/** What to do about a candidate with this verdict. */
-export const nextAfter = (ruling: Ruling): string => {
-  const name = shellWord(ruling.candidate ?? "")
-  const sweep = (phase: string) => `cortex sweep --candidate ${name} --phase ${phase}`
-  if (!ruling.finished && !ruling.truncated) return `cortex resume ${resultsPath(ruling)}`
-  if (ruling.mode === "replace" && settles(ruling.verdict)) return `cortex prune swap ${name}`
-  if (ruling.mode === "replace") return `${sweep("confirm")} --replace ${shellWord(ruling.replaced.join(" "))}`
-  switch (ruling.verdict) {
-    case "KEEP":
-      return `cortex promote ${name}`
-    case "KILL":
-      return `cortex bury ${name} --from candidate`
-    case "CONFIRM":
-      return sweep("confirm")
-    case "RECHECK":
-      return `${sweep("recheck")} --tasks ${shellWord(ruling.recheck_tasks?.join(" ") ?? "")}`
-    case "INCONCLUSIVE":
-      return `cortex evaluate ${name} --max-runs ${2 * ruling.rollouts || 60}`
-    default:
-      return `cortex evaluate ${name}`
   }
 }
 

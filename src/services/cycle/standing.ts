@@ -1,27 +1,21 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { writeJson } from "../../domain/cycle/Edit.js"
-import {
-  cycleKey,
-  nextAfter,
-  reasonOf,
-  removalsOf,
-  resultsPath,
-  type Ruling,
-  VerdictMismatch,
-} from "../../domain/cycle/Ruling.js"
+import { cycleKey, reasonOf, removalsOf, resultsPath, type Ruling, VerdictMismatch } from "../../domain/cycle/Ruling.js"
 import type { Header } from "../../domain/evolve/Header.js"
 import type { Project } from "../../domain/Project.js"
 import { shellWord } from "../../domain/shell.js"
 import { boundVerdict, type Subject } from "../evolve/boundVerdict.js"
 import { readCandidate } from "../evolve/change.js"
+import { nextCommand } from "../evolve/nextCommand.js"
+import type { Score } from "../evolve/scoreResults.js"
 import { liveItems } from "../routing/liveItems.js"
 import { listCandidates } from "./items.js"
 import { readState } from "./records.js"
 
 /** A recorded verdict, with what has changed since it was measured. */
 export interface Standing {
-  readonly ruling: Ruling
+  readonly ruling: Score
   readonly stale: ReadonlyArray<string>
 }
 
@@ -66,9 +60,10 @@ export const overrulable = (action: string, problem: string, next: string) =>
 /** The command that a candidate needs next. */
 export const nextFor = (name: string, standing: Standing | undefined): string => {
   if (standing === undefined || standing.ruling.candidate !== name) return `cortex evaluate ${shellWord(name)}`
-  return nextAfter(
-    standing.stale.length === 0 ? standing.ruling : { ...standing.ruling, verdict: "RERUN", finished: true },
-  )
+  const { ruling, stale } = standing
+  if (stale.length === 0) return nextCommand(ruling)
+  const swap = ruling.replaced.length === 0 ? "" : ` --replace ${shellWord(ruling.replaced.join(" "))}`
+  return `cortex evaluate ${shellWord(name)}${swap}`
 }
 
 /** Notes that a KEEP or KILL was carried out, so that its cycle is recorded even after an interruption. */
