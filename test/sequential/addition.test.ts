@@ -40,7 +40,7 @@ describe.each([
   })
 
   it("kills a placebo", () => {
-    expect(expectAll(failing(theme, theme), "KILL", "DidNotHelp", 24)).toContain("no gain")
+    expect(expectAll(failing(theme, theme), "KILL", "DidNotHelp", themed ? 18 : 28)).toContain("no gain")
   })
 
   it("kills a rule that helps but breaks a task", () => {

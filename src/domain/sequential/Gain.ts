@@ -7,7 +7,7 @@
  * reaches `1 / alpha` with chance at most `alpha` (Ville's inequality).
  */
 import { noBets, withScore, type Bets } from "../stats/Bets.js"
-import { noRuns, withRun, type Counts, type TaskCounts } from "../stats/Counts.js"
+import { failures, noRuns, withRun, type Counts, type TaskCounts } from "../stats/Counts.js"
 import { best, clamp, logSum, preferring, sum } from "../stats/numbers.js"
 import type { Request } from "../experiment/Policy.js"
 import { BASE, countPending, didLoad, type Observation } from "./Observation.js"
@@ -21,8 +21,13 @@ interface Scenario {
   readonly reach: number
 }
 
+interface Model {
+  readonly name: string
+  readonly scenarios: ReadonlyArray<Scenario>
+}
+
 /** More `patience` adds a slighter gain to those looked for. */
-const scenariosFor = (themed: boolean, tasks: number, patience: number): ReadonlyArray<Scenario> => {
+const modelFor = (themed: boolean, tasks: number, patience: number): Model => {
   const most = themed ? 0.95 : 0.6
   const few = Math.min(0.4, (themed ? 2.5 : 5) / tasks)
   const effects = [
@@ -35,9 +40,10 @@ const scenariosFor = (themed: boolean, tasks: number, patience: number): Readonl
     { share: 0.8, prior: themed ? Rates.MOSTLY_FAILING : Rates.MOSTLY_PASSING },
     { share: 0.2, prior: Rates.ANY_RATE },
   ]
-  return priors.flatMap(({ share, prior }) =>
+  const scenarios = priors.flatMap(({ share, prior }) =>
     effects.map((effect) => ({ ...effect, weight: share * effect.weight, prior })),
   )
+  return { name: `${themed} ${few} ${patience}`, scenarios }
 }
 
 /** A task's counts under one scenario. */
@@ -57,11 +63,13 @@ interface GainTask extends TaskCounts {
 }
 
 export interface Gain {
-  readonly scenarios: ReadonlyArray<Scenario>
+  readonly model: Model
   /** The candidate's counts hold only the passes in which it loaded. */
   readonly tasks: ReadonlyArray<GainTask>
   readonly wealth: number
   readonly threshold: number
+  /** 1 at the default horizon, and growing with it. */
+  readonly patience: number
   /** For the interval: +1 for a candidate pass or a base failure, otherwise -1. The mean is the effect. */
   readonly bets: Bets
   /** The odds that the candidate helps on some task, from even odds at the start. */
@@ -73,28 +81,34 @@ export interface Gain {
 const HAS_ROOM = (rate: number) => rate < 0.8
 const IS_SOLID = (rate: number) => !HAS_ROOM(rate)
 
-const explain = (scenarios: ReadonlyArray<Scenario>, task: Omit<GainTask, "explanations">): GainTask => ({
+const explanationsOf = Rates.remembered(
+  ({ name }: Model) => name,
+  ({ scenarios }, task) =>
+    scenarios.map(({ prior: general, cure, reach }): Explanation => {
+      const prior = Rates.informed(general, task.history)
+      const room = Rates.given(prior, HAS_ROOM)
+      const solid = [1 - room.chance, Rates.fit(Rates.given(prior, IS_SOLID).prior, Rates.unchanged, task)] as const
+      const same = Rates.fit(room.prior, Rates.unchanged, task)
+      const unhelped = Rates.blend([solid, [room.chance * (1 - reach), same]])
+      const open = Rates.blend([
+        [1, unhelped],
+        [room.chance * reach, Rates.fit(room.prior, Rates.curing(cure), task)],
+      ])
+      return {
+        open,
+        logIfUnchanged: Rates.blend([solid, [room.chance, same]]).logLikelihood,
+        logChanceUnhelped: unhelped.logLikelihood - open.logLikelihood,
+        logPriorUnhelped: Math.log1p(-room.chance * reach),
+      }
+    }),
+)
+
+const explain = (model: Model, task: Omit<GainTask, "explanations">): GainTask => ({
   ...task,
-  explanations: scenarios.map(({ prior: general, cure, reach }) => {
-    const prior = Rates.informed(general, task.history)
-    const room = Rates.given(prior, HAS_ROOM)
-    const solid = [1 - room.chance, Rates.fit(Rates.given(prior, IS_SOLID).prior, Rates.unchanged, task)] as const
-    const same = Rates.fit(room.prior, Rates.unchanged, task)
-    const unhelped = Rates.blend([solid, [room.chance * (1 - reach), same]])
-    const open = Rates.blend([
-      [1, unhelped],
-      [room.chance * reach, Rates.fit(room.prior, Rates.curing(cure), task)],
-    ])
-    return {
-      open,
-      logIfUnchanged: Rates.blend([solid, [room.chance, same]]).logLikelihood,
-      logChanceUnhelped: unhelped.logLikelihood - open.logLikelihood,
-      logPriorUnhelped: Math.log1p(-room.chance * reach),
-    }
-  }),
+  explanations: explanationsOf(model, task),
 })
 
-const weigh = (scenarios: ReadonlyArray<Scenario>, tasks: ReadonlyArray<GainTask>) => {
+const weigh = ({ scenarios }: Model, tasks: ReadonlyArray<GainTask>) => {
   const logs = scenarios.map(({ weight }, index) => {
     const total = (of: (explanation: Explanation) => number) =>
       sum(tasks, ({ explanations }) => (explanations[index] ? of(explanations[index]) : 0))
@@ -117,18 +131,18 @@ const weigh = (scenarios: ReadonlyArray<Scenario>, tasks: ReadonlyArray<GainTask
 
 export const startGain = (
   tasks: ReadonlyArray<{ readonly id: string; readonly history: Counts | undefined }>,
-  /** `patience` is 1 at the default horizon, and grows with it. */
   { themed, alpha, patience = 1 }: { readonly themed: boolean; readonly alpha: number; readonly patience?: number },
 ): Gain => {
-  const scenarios = scenariosFor(themed, tasks.length, patience)
-  const explained = tasks.map(({ id, history }) => explain(scenarios, { id, history, base: noRuns, candidate: noRuns }))
+  const model = modelFor(themed, tasks.length, patience)
+  const explained = tasks.map(({ id, history }) => explain(model, { id, history, base: noRuns, candidate: noRuns }))
   return {
-    scenarios,
+    model,
     tasks: explained,
     wealth: 1,
     threshold: 1 / alpha,
+    patience,
     bets: noBets,
-    ...weigh(scenarios, explained),
+    ...weigh(model, explained),
   }
 }
 
@@ -174,13 +188,13 @@ export const observeGain = (gain: Gain, row: Observation, remaining: number): Ga
   const counted = inBase
     ? { ...task, base: withRun(task.base, row.pass) }
     : { ...task, candidate: withRun(task.candidate, row.pass && !unearned) }
-  const tasks = gain.tasks.with(index, explain(gain.scenarios, counted))
+  const tasks = gain.tasks.with(index, explain(gain.model, counted))
   return {
     ...gain,
     tasks,
     wealth: gain.wealth * (favourable ? 1 + stake : 1 - stake),
     bets: withScore(gain.bets, favourable ? 1 : -1),
-    ...weigh(gain.scenarios, tasks),
+    ...weigh(gain.model, tasks),
   }
 }
 
@@ -194,8 +208,15 @@ const HOPELESS_ODDS = 0.1
 /** No gain is ruled out before this many of its tasks, or all of them, have been tried. */
 const FEWEST_TRIED = 8
 
+/** Base passes, without one failure, after which there is taken to be no room. */
+const SATURATION = 5
+
+const isSaturated = (gain: Gain): boolean =>
+  gain.tasks.every(({ base }) => base.runs > 0 && failures(base) === 0) &&
+  runsIn(gain, "base") >= Math.max(SATURATION * gain.patience, 1.5 * gain.tasks.length)
+
 const looksHopeless = (gain: Gain): boolean =>
-  gain.odds < HOPELESS_ODDS || (gain.wealth <= RESERVE * 1.01 && gain.odds < 0.5)
+  gain.odds < HOPELESS_ODDS || (gain.wealth <= RESERVE * 1.01 && gain.odds < 0.5) || isSaturated(gain)
 
 /** It ran with the candidate, or passed without and so had nothing to gain. */
 const isTried = ({ base, candidate }: GainTask): boolean => candidate.runs + base.passes > 0

@@ -53,11 +53,13 @@ const BROKEN_RATE = 0.1
 const ERODED_SHARE = 0.6
 const IS_SOLID = (rate: number) => rate > 0.7
 
-const priorOf = (task: GuardedTask, suite: Rates.Prior): Rates.Prior =>
+type Kind = Pick<GuardedTask, "theme" | "helped">
+
+const priorOf = (task: Kind & Rates.Sample, suite: Rates.Prior): Rates.Prior =>
   Rates.informed(task.theme ? Rates.MOSTLY_FAILING : suite, task.history)
 
 /** Fits a task that the change scales by `share`, unless it is one of those helped. */
-const fitScaled = (task: GuardedTask & TaskCounts, prior: Rates.Prior, share: number): Rates.Fit => {
+const fitScaled = (task: Kind & TaskCounts, prior: Rates.Prior, share: number): Rates.Fit => {
   const scaled = Rates.fit(prior, (rate) => rate * share, task)
   if (!task.helped) return scaled
   return Rates.blend([
@@ -67,20 +69,24 @@ const fitScaled = (task: GuardedTask & TaskCounts, prior: Rates.Prior, share: nu
   ])
 }
 
-const explain = (task: Omit<Watch, "explanations">): Watch => ({
-  ...task,
-  explanations: SUITES.map((suite) => {
-    const prior = priorOf(task, suite.prior)
-    const solid = Rates.given(prior, IS_SOLID)
-    return {
-      unharmed: fitScaled(task, prior, 1),
-      broken: Rates.fit(solid.prior, () => BROKEN_RATE, task),
-      // A theme's tasks mostly fail anyway, so they would say more about the size of the gain than about erosion.
-      eroded: fitScaled(task, prior, task.theme ? 1 : ERODED_SHARE),
-      breakable: solid.chance / Rates.given(suite.prior, IS_SOLID).chance,
-    }
-  }),
-})
+const explanationsOf = Rates.remembered(
+  ({ theme, helped }: Kind) => `${theme} ${helped}`,
+  ({ theme, helped }, sample) =>
+    SUITES.map((suite): Explanation => {
+      const task = { ...sample, theme, helped }
+      const prior = priorOf(task, suite.prior)
+      const solid = Rates.given(prior, IS_SOLID)
+      return {
+        unharmed: fitScaled(task, prior, 1),
+        broken: Rates.fit(solid.prior, () => BROKEN_RATE, task),
+        // A theme's tasks mostly fail anyway, so they would say more about the size of the gain than about erosion.
+        eroded: fitScaled(task, prior, task.theme ? 1 : ERODED_SHARE),
+        breakable: solid.chance / Rates.given(suite.prior, IS_SOLID).chance,
+      }
+    }),
+)
+
+const explain = (task: Omit<Watch, "explanations">): Watch => ({ ...task, explanations: explanationsOf(task, task) })
 
 export const startGuard = (tasks: ReadonlyArray<GuardedTask & Partial<TaskCounts>>, suspicion: Suspicion): Guard => ({
   suspicion,

@@ -90,7 +90,7 @@ const explain = (trial: Trial, summary: Omit<AdditionSummary, "reasons">): Reado
     case "DidNotHelp":
       return [
         `It showed no gain: passes were ${counts}.`,
-        "A small gain is not ruled out, only one worth the rollouts.",
+        "It could still help a little, but proving that would take many more rollouts.",
       ]
     case "NeverLoaded":
       return [

@@ -91,3 +91,25 @@ const entropy = (rate: number): number => -rate * Math.log(rate) - (1 - rate) * 
 /** The growth in log evidence to expect from one rollout whose arm is drawn by lot. */
 export const information = ({ base, candidate }: Fit): number =>
   entropy((base + candidate) / 2) - (entropy(base) + entropy(candidate)) / 2
+
+export interface Sample extends TaskCounts {
+  readonly history?: Counts | undefined
+}
+
+const MOST_REMEMBERED = 5000
+
+/** Most tasks share their few small counts, so a model's fits are kept. `nameOf` must tell models apart. */
+export const remembered = <Model, Fits>(
+  nameOf: (model: Model) => string,
+  fitAll: (model: Model, sample: Sample) => Fits,
+): ((model: Model, sample: Sample) => Fits) => {
+  const known = new Map<string, Fits>()
+  return (model, sample) => {
+    const { base, candidate, history = noRuns } = sample
+    const key = `${nameOf(model)} ${base.passes}/${base.runs} ${candidate.passes}/${candidate.runs} ${history.passes}/${history.runs}`
+    const fits = known.get(key) ?? fitAll(model, sample)
+    if (known.size >= MOST_REMEMBERED) known.clear()
+    known.set(key, fits)
+    return fits
+  }
+}

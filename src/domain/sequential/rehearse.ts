@@ -30,7 +30,7 @@ export const expectedRollouts = <State>(options: {
   readonly tasks: number
   readonly limit: number
 }): number => {
-  const trials = Array.from({ length: options.tasks > 100 ? 4 : 24 }, (_, trial) => trial)
+  const trials = Array.from({ length: Math.ceil(24 / Math.max(1, options.tasks / 20)) }, (_, trial) => trial)
   const total = sum(trials, (trial) => rehearse(options.policy(trial), options.world, trial, options.limit))
   return Math.round(total / trials.length)
 }

@@ -44,10 +44,9 @@ export interface RemovalState {
   readonly outcome: RemovalVerdict | undefined
 }
 
-/** An item that is already installed has probably earned its place somewhere. */
-const SUSPICION: Guard.Suspicion = { broken: 0.3, eroded: 0.1 }
+const SUSPICION: Guard.Suspicion = { broken: 0.2, eroded: 0.1 }
 const CONVICTION = 0.95
-const PRICE = 0.003
+const PRICE = 0.002
 const SILENT_ROLLOUTS = 6
 const MOST_TASKS_TO_TRY = 12
 
