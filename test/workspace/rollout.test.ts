@@ -91,7 +91,8 @@ describe.each(isolations)("%s", (isolation) => {
     const { script, duration } = strayScript()
     const result = await machine.rollout(script, { ...plantBug(machine), task: { "check.sh": script } })
     expect([result.pass, result.claim, await sleepers(duration)]).toEqual([1, "started", 0])
-    expect(readdirSync(join(machine.sandboxRoot, "workspaces"), { recursive: true }).join()).not.toContain("box-")
+    const left = () => readdirSync(join(machine.sandboxRoot, "workspaces"), { recursive: true }).join()
+    await expect.poll(left, { timeout: 60_000 }).not.toContain("box-")
   })
 
   test("an agent's git configuration never runs on the host or in the check", async () => {

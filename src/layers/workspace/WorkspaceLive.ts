@@ -27,7 +27,7 @@ export const WorkspaceLive = Layer.scoped(
     const prepare = yield* makePreparer
 
     const storageAt = (root = join(host.temp, "cortex-evolve")) =>
-      remember(["storage", root], Scope.extend(openStorage(root, host.temp), scope))
+      remember(["storage", root], Scope.extend(withProcess(openStorage(root, host.temp)), scope))
 
     /** The bubblewrap to use, or nothing for the portable path. */
     const choose = Effect.fnUntraced(function* (wanted: EnvironmentSettings["isolation"], root?: string) {
@@ -65,7 +65,7 @@ export const WorkspaceLive = Layer.scoped(
       }),
       clean: (root) =>
         fs.existsSync(root)
-          ? Effect.scoped(Effect.flatMap(openStorage(root, host.temp), (storage) => storage.clean))
+          ? Effect.scoped(Effect.flatMap(withProcess(openStorage(root, host.temp)), (storage) => storage.clean))
           : Effect.succeed({ snapshots: 0, workspaces: 0, bytes: 0, inUse: 0 }),
     })
   }),

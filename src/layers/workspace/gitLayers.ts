@@ -4,6 +4,7 @@ import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Harness } from "../../domain/experiment/Harness.js"
 import { dependencyNames, shapesInstall } from "../../domain/workspace/installPlan.js"
+import { impersonalGit } from "../../domain/workspace/impersonalGit.js"
 import { isWithheld } from "../../domain/workspace/withheld.js"
 import { Git } from "../../services/ports/Git.js"
 import { onDisk, place, placeText } from "./disk.js"
@@ -31,21 +32,7 @@ ${objectFormat === "sha1" ? "" : `[extensions]\n\tobjectFormat = ${objectFormat}
 `
 
 /** The same files always give the same commit, whoever builds it. */
-const impersonal = {
-  GIT_CONFIG_GLOBAL: "/dev/null",
-  GIT_CONFIG_NOSYSTEM: "1",
-  GIT_CONFIG_COUNT: "0",
-  GIT_CONFIG_PARAMETERS: "",
-  GIT_ATTR_NOSYSTEM: "1",
-  XDG_CONFIG_HOME: "/dev/null",
-  ...Object.fromEntries(
-    ["AUTHOR", "COMMITTER"].flatMap((role) => [
-      [`GIT_${role}_NAME`, "Developer"],
-      [`GIT_${role}_EMAIL`, "developer@localhost"],
-      [`GIT_${role}_DATE`, "2020-01-01T00:00:00Z"],
-    ]),
-  ),
-}
+const impersonal = impersonalGit("Developer", "developer@localhost", "2020-01-01T00:00:00Z")
 
 export const EXCLUDE = ".git/info/exclude"
 export const excluded = [...dependencyNames, "__pycache__", ".pytest_cache"]

@@ -2,7 +2,9 @@ import { randomBytes } from "node:crypto"
 import * as fs from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Queue from "effect/Queue"
 import type * as Scope from "effect/Scope"
+import { Process } from "../../services/ports/Process.js"
 import { type Cleaned, WorkspaceFailed } from "../../services/ports/Workspace.js"
 import { endStrays } from "../processTable.js"
 import { inspect, onDisk, realPath, removeTree, walk } from "./disk.js"
@@ -72,6 +74,20 @@ const sizeOf = (entry: string): number => {
   return fs.existsSync(record) ? Number(fs.readFileSync(record, "utf8")) : 0
 }
 
+/** Removes folders in batches, in another process, until the scope closes. */
+const startJanitor = Effect.gen(function* () {
+  const child = yield* Process
+  const queue = yield* Queue.unbounded<string>()
+  const script = 'chmod -R u+rwX "$@"; rm -rf "$@"'
+  yield* Effect.gen(function* () {
+    const first = yield* Queue.take(queue)
+    yield* Effect.sleep("500 millis")
+    const folders = [first, ...(yield* Queue.takeUpTo(queue, 500))]
+    yield* child.run({ argv: ["/bin/sh", "-c", script, "sh", ...folders], cwd: "/", env: { PATH: process.env.PATH } })
+  }).pipe(Effect.forever, Effect.interruptible, Effect.forkScoped)
+  return (folder: string) => Queue.offer(queue, folder)
+})
+
 export type Storage = Effect.Effect.Success<ReturnType<typeof openStorage>>
 
 /**
@@ -92,14 +108,13 @@ export const openStorage = Effect.fn("openStorage")(function* (wanted: string, t
     () => Effect.ignore(onDisk(() => [own, `${own}.lock`].forEach((path) => removeTree(path)))),
   )
 
-  const temporary = Effect.acquireRelease(
-    onDisk(() => {
-      const folder = join(own, freshName("box"))
-      fs.mkdirSync(folder)
-      return folder
-    }),
-    (folder) => Effect.ignore(onDisk(() => removeTree(folder))),
-  )
+  const freshFolder = onDisk(() => {
+    const folder = join(own, freshName("box"))
+    fs.mkdirSync(folder)
+    return folder
+  })
+  const temporary = Effect.acquireRelease(freshFolder, (folder) => Effect.ignore(onDisk(() => removeTree(folder))))
+  const removeSoon = yield* startJanitor
 
   /** False when it is in use. The folder leaves its name in one step, so a crash cannot leave half of it there. */
   const discard = (entry: string) =>
@@ -150,6 +165,8 @@ export const openStorage = Effect.fn("openStorage")(function* (wanted: string, t
   return {
     root,
     temporary,
+    /** For what no later command can see, so that none need wait for its removal. */
+    lingering: Effect.acquireRelease(freshFolder, removeSoon),
     find,
     /**
      * The first of the named snapshots that exists. Otherwise `build` fills an empty folder and says which of them that

@@ -40,7 +40,7 @@ export const openStack = Effect.fnUntraced(function* (
   layers: ReadonlyArray<string>,
   env: Readonly<Record<string, string>>,
 ) {
-  const folder = yield* storage.temporary
+  const folder = yield* surroundings.bwrap === undefined ? storage.temporary : storage.lingering
   const [written, work] = [join(folder, "repo"), join(folder, "work")]
   yield* onDisk(() => fs.mkdirSync(written))
   if (surroundings.bwrap === undefined) {
