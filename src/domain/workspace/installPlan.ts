@@ -19,6 +19,15 @@ export const TOOLS = ".git/tools"
 /** The folders of a workspace that come first on its PATH. */
 export const toolFolders = ["node_modules/.bin", `${TOOLS}/node_modules/.bin`, ".venv/bin", "venv/bin"]
 
+/** Keeps each package manager's files in the workspace. Hard links would tie a snapshot to the user's own cache. */
+export const toolVariables = (root: string) => ({
+  YARN_ENABLE_GLOBAL_CACHE: "false",
+  COREPACK_ENABLE_AUTO_PIN: "0",
+  UV_LINK_MODE: "copy",
+  GOCACHE: `${root}/${TOOLS}/go/build`,
+  GOMODCACHE: `${root}/${TOOLS}/go/mod`,
+})
+
 /** Names of the folders and files that package managers fill. */
 export const dependencyNames = ["node_modules", ".venv", "*.egg-info", ".pnp.*"]
 
@@ -27,7 +36,7 @@ export const isDependency = (path: string): boolean =>
   /(^|\/)(node_modules|\.venv|[^/]+\.egg-info|\.pnp\.[^/]+|\.yarn|\.husky|__pycache__|\.git)(\/|$)/.test(path)
 
 export const shapesInstall = (path: string): boolean =>
-  /^(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|uv\.(lock|toml)|pyproject\.toml|setup\.(py|cfg)|\.python-version)$/.test(
+  /^(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|uv\.(lock|toml)|pyproject\.toml|setup\.(py|cfg)|\.python-version|go\.(mod|sum))$/.test(
     basename(path),
   ) || /^([\w.-]*requirements[\w.-]*(\/[^/]+)?\.(txt|in)|constraints\.txt|(\.yarn\/)?patches\/.*)$/.test(path)
 
@@ -98,6 +107,13 @@ const pythonInstall = (files: Files): string | undefined => {
   return `${venv} && { ${withPip}; } && { ${packaged ? firstThatWorks(...editable) : pip}; }`
 }
 
+/** Compiles the standard library and the dependencies once, and none of the project's own packages. */
+const goInstall = (files: Files): string | undefined => {
+  const foreign = "{{if or .Standard (and .Module (not .Module.Main) (not .Module.Replace))}}{{.ImportPath}}{{end}}"
+  const compile = `go list -e -deps -test -f '${foreign}' ./... | grep -v ' ' | xargs go build`
+  return files.has("go.mod") ? `go mod download -modcacherw && { ${compile} || true; }` : undefined
+}
+
 const installScripts = (manifest: Record<string, unknown>): ReadonlyArray<string> =>
   Object.entries(Predicate.isRecord(manifest.scripts) ? manifest.scripts : {}).flatMap(([name, script]) =>
     /^((pre|post)?(install|prepare)|prepublish)$/.test(name) ? [String(script)] : [],
@@ -137,7 +153,8 @@ const plainInstall =
 /** `setup` is "auto", "none" or a shell command. Nothing means that there is nothing to install. */
 export const installPlan = (setup: string, files: Files): InstallPlan | undefined => {
   const wanted = setup.trim()
-  const detected = () => [nodeInstall(files), pythonInstall(files)].filter((step) => step !== undefined)
+  const detected = () =>
+    [nodeInstall(files), pythonInstall(files), goInstall(files)].filter((step) => step !== undefined)
   const mode = wanted.toLowerCase()
   const script =
     mode === "auto"

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { isWithin } from "../../domain/files/Bundle.js"
 import { knownSecrets, maskSecrets } from "../../domain/secrets/mask.js"
 import type { EnvironmentSettings } from "../../domain/settings/environment.js"
-import { isDependency, toolFolders, TOOLS } from "../../domain/workspace/installPlan.js"
+import { isDependency, toolFolders, TOOLS, toolVariables } from "../../domain/workspace/installPlan.js"
 import { Host } from "../../services/ports/Host.js"
 import { succeeded } from "../../services/ports/Process.js"
 import { WorkspaceFailed } from "../../services/ports/Workspace.js"
@@ -22,13 +22,6 @@ const MAX_RELOCATED_BYTES = 2 ** 18
 /** These would aim an install at the user's own checkout or environment, or leave out what tests need. */
 const misleading =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE)|VIRTUAL_ENV|UV_PROJECT(_ENVIRONMENT)?|PYTHON(PATH|HOME)|PIP_(USER|TARGET|PREFIX)|NODE_(ENV|PATH)|(OLD)?PWD|INIT_CWD|npm_(package_.*|lifecycle_.*|command|execpath|config_(local_prefix|user_agent|global|loglevel|workspaces?)))$/
-
-/** Keeps each package manager's files in the workspace. Hard links would tie a snapshot to the user's own cache. */
-export const selfContained = {
-  YARN_ENABLE_GLOBAL_CACHE: "false",
-  COREPACK_ENABLE_AUTO_PIN: "0",
-  UV_LINK_MODE: "copy",
-}
 
 export interface Installation {
   readonly storage: Storage
@@ -61,7 +54,9 @@ const keepAdditions = (files: string, layers: ReadonlyArray<string>, cacheDirs: 
     return false
   })
   // Deeper down, a folder named like a cache is some package's own code.
-  for (const path of added.filter((folder) => basename(folder) === "node_modules" && inspect(join(files, folder))?.isDirectory()))
+  for (const path of added.filter(
+    (folder) => basename(folder) === "node_modules" && inspect(join(files, folder))?.isDirectory(),
+  ))
     for (const name of cacheDirs.filter((cache) => /^\.\w[^/]*$/.test(cache))) removeTree(join(files, path, name))
   return added
 }
@@ -86,7 +81,13 @@ export const relocate = (entry: string, root: string): void => {
     const stats = fs.lstatSync(file)
     const old = stats.isSymbolicLink() ? fs.readlinkSync(file, "latin1") : fs.readFileSync(file, "latin1")
     const kind = stats.isSymbolicLink() ? "link" : stats.mode & 0o100 ? "executable" : "file"
-    place(root, path, { kind, content: Buffer.from(old.replaceAll(bytes(origin.root), () => bytes(root)), "latin1") })
+    place(root, path, {
+      kind,
+      content: Buffer.from(
+        old.replaceAll(bytes(origin.root), () => bytes(root)),
+        "latin1",
+      ),
+    })
   }
 }
 
@@ -109,7 +110,7 @@ export const install = Effect.fn("install")(function* (draft: string, installati
       // pnpm would start a store of its own in every workspace, which is another file system than the home folder's.
       npm_config_store_dir: join(host.env.XDG_CACHE_HOME ?? join(host.home, ".cache"), "cortex", "pnpm-store"),
       ...Object.fromEntries(Object.entries(host.env).filter(([name]) => !misleading.test(name))),
-      ...selfContained,
+      ...toolVariables(box.root),
       npm_config_package_import_method: "clone-or-copy",
       npm_config_update_notifier: "false",
       CI: "true",

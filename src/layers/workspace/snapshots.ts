@@ -15,7 +15,7 @@ import { sealedSurroundings } from "./boxes.js"
 import { captureChanges } from "./capture.js"
 import { onDisk, realPath, storageFailed } from "./disk.js"
 import { buildGrading, buildHarness, buildTree, EXCLUDE, filesOf, type Neighbour, type TreeFacts } from "./gitLayers.js"
-import { install, type Installation, relocate, selfContained } from "./install.js"
+import { install, type Installation, relocate } from "./install.js"
 import { remembering } from "./remembering.js"
 import { readSource, type Source } from "./source.js"
 import type { Storage } from "./storage.js"
@@ -148,8 +148,8 @@ export const makePreparer = Effect.gen(function* () {
     const installed = dependencies === undefined ? [] : [filesOf(dependencies.entry)]
     const open = Effect.fnUntraced(function* (...top: ReadonlyArray<string>) {
       const layers = [treeFiles, ...installed, filesOf(arm.entry), ...top]
-      const env = { ...selfContained, UV_NO_SYNC: "1", ...environment.rollout_env }
-      const stack = yield* openStack(storage, surroundings, layers, env)
+
+      const stack = yield* openStack(storage, surroundings, layers, { UV_NO_SYNC: "1", ...environment.rollout_env })
       if (dependencies !== undefined && bwrap === undefined)
         yield* onDisk(() => relocate(dependencies.entry, stack.written))
       return stack

@@ -2,6 +2,7 @@ import * as fs from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Change } from "../../domain/workspace/Change.js"
+import { toolVariables } from "../../domain/workspace/installPlan.js"
 import { Host } from "../../services/ports/Host.js"
 import { type Output, Process, succeeded } from "../../services/ports/Process.js"
 import type { Box } from "../../services/ports/Workspace.js"
@@ -18,11 +19,15 @@ export interface Stack {
 
 export const lastWords = ({ exit, stdout, stderr }: Output): string => {
   if (exit._tag === "NotStarted") return exit.reason
-  const text = [stdout, stderr].map((stream) => stream.toString().trim().slice(-1500)).join("\n").trim()
+  const text = [stdout, stderr]
+    .map((stream) => stream.toString().trim().slice(-1500))
+    .join("\n")
+    .trim()
   return exit._tag === "TimedOut" ? `it timed out\n${text}`.trim() : text
 }
 
-const mustSucceed = (output: Output) => (succeeded(output) ? Effect.void : Effect.fail(storageFailed(lastWords(output))))
+const mustSucceed = (output: Output) =>
+  succeeded(output) ? Effect.void : Effect.fail(storageFailed(lastWords(output)))
 
 /** Shares blocks where the file system can. Times are kept, so that git trusts its index. */
 const copyLayer = Effect.fnUntraced(function* (layer: string, target: string) {
@@ -45,11 +50,22 @@ export const openStack = Effect.fnUntraced(function* (
   yield* onDisk(() => fs.mkdirSync(written))
   if (surroundings.bwrap === undefined) {
     for (const layer of layers) yield* copyLayer(layer, written)
-    return { box: yield* makeBox(surroundings, { folder, root: written, env }), written } satisfies Stack
+    return {
+      box: yield* makeBox(surroundings, { folder, root: written, env: { ...toolVariables(written), ...env } }),
+      written,
+    } satisfies Stack
   }
   yield* onDisk(() => fs.mkdirSync(work))
   const args = overlayArgs(layers, written, work)
-  return { box: yield* makeBox(surroundings, { folder, root: MOUNTED_ROOT, args, env }), written } satisfies Stack
+  return {
+    box: yield* makeBox(surroundings, {
+      folder,
+      root: MOUNTED_ROOT,
+      args,
+      env: { ...toolVariables(MOUNTED_ROOT), ...env },
+    }),
+    written,
+  } satisfies Stack
 })
 
 const foldersAbove = (path: string): ReadonlyArray<string> =>
@@ -62,7 +78,9 @@ export const applyChanges = Effect.fnUntraced(function* ({ box, written }: Stack
   const writes = new Set(changes.flatMap(({ path, after }) => (after ? [path] : [])))
   const filled = new Set([...writes].flatMap(foldersAbove))
   const deleted = changes
-    .filter(({ path, after }) => !after && !filled.has(path) && !foldersAbove(path).some((folder) => writes.has(folder)))
+    .filter(
+      ({ path, after }) => !after && !filled.has(path) && !foldersAbove(path).some((folder) => writes.has(folder)),
+    )
     .map(({ path }) => path)
   if (deleted.length === 0) return
   // Only the kernel can mark a deletion in an overlay.
@@ -71,6 +89,7 @@ export const applyChanges = Effect.fnUntraced(function* ({ box, written }: Stack
     [deleted, "xargs -0 rm -f --"],
     [emptied, "xargs -0 rmdir -- || true"],
   ] as const) {
-    if (paths.length > 0) yield* mustSucceed(yield* box.run({ argv: ["/bin/sh", "-c", command], stdin: paths.join("\0") }))
+    if (paths.length > 0)
+      yield* mustSucceed(yield* box.run({ argv: ["/bin/sh", "-c", command], stdin: paths.join("\0") }))
   }
 })

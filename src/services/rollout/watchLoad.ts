@@ -7,7 +7,13 @@ export const watchLoad = Effect.gen(function* () {
   let [total, samples] = [0, 0]
   const sample = Effect.map(runnable, (processes) => {
     if (processes !== null) [total, samples] = [total + processes, samples + 1]
+    return processes !== null
   })
-  yield* sample.pipe(Effect.delay("1 second"), Effect.forever, Effect.interruptible, Effect.forkScoped)
+  yield* sample.pipe(
+    Effect.delay("1 second"),
+    Effect.repeat({ while: (known) => known }),
+    Effect.interruptible,
+    Effect.forkScoped,
+  )
   return Effect.sync(() => (samples === 0 ? null : Math.round((10 * total) / samples) / 10))
 })
