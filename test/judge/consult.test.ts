@@ -7,6 +7,7 @@ import { JudgeKeyless } from "../../src/layers/judge/JudgeKeyless.js"
 import { JudgeLive } from "../../src/layers/judge/JudgeLive.js"
 import { MachineLive } from "../../src/layers/MachineLive.js"
 import { census } from "../../src/services/judge/census.js"
+import { jevSettings } from "../../src/services/judge/jevSettings.js"
 import { rankByDoubt } from "../../src/services/judge/rankByDoubt.js"
 import { Host } from "../../src/services/ports/Host.js"
 import { openProject } from "../../src/services/project/openProject.js"
@@ -109,6 +110,16 @@ test("nothing is sent when off, keyless or over budget", async () => {
   expect(box.exists(".evolve/jev")).toBe(false)
   expect(await reason({}, JudgeKeyless)).toBe("no key")
   expect(stub.requests).toEqual([])
+})
+
+test("a .env is read however it was typed", async () => {
+  const { box, run } = await rig()
+  const text = 'JEV_MODEL = "a b" # pinned\r  \n\texport JEV_TIMEOUT_S=20  \r\n# JEV_MAX_RPS=1\nJEV_API_KEY='
+  writeFiles(box.home, { ".config/cortex/.env": text })
+  box.write({ ".env": "JEV_API_KEY=weaker" })
+  const { settings, rows } = await run(jevSettings, {})
+  expect(settings).toMatchObject({ model: "a b", timeout_s: 20, budget: { max_rps: 15 } })
+  expect(rows.at(-1)).toMatchObject({ key: "jev.api_key", value: "not set" })
 })
 
 test("a repository cannot aim the user's key, or the user's words, at its own host", async () => {

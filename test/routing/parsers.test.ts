@@ -84,6 +84,14 @@ test("valid YAML is read back exactly, with any line ends and a byte-order mark"
   )
 })
 
+test.each([
+  ["lone carriage returns", Buffer.from('---\rpaths: "a/**"\r---\rBody')],
+  ["UTF-16", Buffer.from('\ufeff---\npaths: "a/**"\n---\nBody', "utf16le")],
+])("a file with %s is named as unreadable", (_, content) => {
+  const findings = sourcesOf([{ path: ".claude/rules/a.md", content }], layout).flatMap(itemFindings)
+  expect(findings.map(({ code }) => code)).toEqual(["header-unreadable"])
+})
+
 test("headers and globs that multiply stay small", () => {
   const [{ item }] = sourcesOf(skill('---\npaths: &a ["x", *a, *a]\n---\n'), layout)
   expect(item.paths.length).toBeLessThan(100)

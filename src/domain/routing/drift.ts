@@ -4,7 +4,7 @@ import type { FileIndex } from "./FileIndex.js"
 import { about, type Finding } from "./Finding.js"
 import type { Item, Source } from "./Item.js"
 import { globTrap } from "./itemFindings.js"
-import { lastMoveOf, type Move, repairGlob } from "./moves.js"
+import { type Move, repairGlob } from "./moves.js"
 
 const includes = (item: Item) => item.paths.filter((glob) => !glob.startsWith("!"))
 
@@ -74,10 +74,10 @@ export const missingCitations = (source: Source, files: FileIndex): ReadonlyArra
 export const driftFindings = (
   item: Item,
   missing: ReadonlyArray<Citation>,
-  moves: ReadonlyArray<Move>,
+  latest: ReadonlyMap<string, Move>,
 ): ReadonlyArray<Finding> =>
   missing.flatMap(({ line, path }) => {
-    const [move] = readingsOf(item, path).flatMap((reading) => lastMoveOf(reading, moves) ?? [])
+    const [move] = readingsOf(item, path).flatMap((reading) => latest.get(reading) ?? [])
     if (move === undefined) return []
     const message = `it cites ${path}, which no longer exists (${move.to === null ? "deleted" : "renamed"} ${when(move.commit)})`
     const fix =

@@ -5,6 +5,8 @@ import { CORE_SCHEMA, defineScalarTag, loadAll, type YAMLException } from "js-ya
 export type HeaderFault =
   /** Something precedes the opening `---`, so the header is read as body text. */
   | { readonly _tag: "Displaced"; readonly line: number }
+  /** Saved as UTF-16, or with lone carriage returns. */
+  | { readonly _tag: "Garbled"; readonly line: number }
   | { readonly _tag: "Unclosed"; readonly line: number }
   /** A `---` inside a line ends the header there. */
   | { readonly _tag: "CutShort"; readonly line: number }
@@ -68,6 +70,7 @@ export const readDocument = (raw: string): Document => {
   })
   const opening = /^---[ \t]*\n/.exec(text)?.[0]
   if (opening === undefined) {
+    if (text.startsWith("---\r") || text.slice(0, 8).includes("\0")) return headless({ _tag: "Garbled", line: 1 })
     const late = /^(?:\s|<!--[^>]*-->)*(?=---[ \t]*\n[\w-]+:)/.exec(text.slice(0, 4096))?.[0]
     return late === undefined ? headless() : headless({ _tag: "Displaced", line: lineAt(text, late.length) })
   }

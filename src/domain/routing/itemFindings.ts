@@ -16,6 +16,13 @@ const headerRemark = (item: Item, fault: HeaderFault): Remark => {
         message: `its frontmatter does not start on line 1, so it is read as text and ${lost}`,
         fix: "Remove everything above the opening ---.",
       }
+    case "Garbled":
+      return {
+        code: "header-unreadable",
+        line,
+        message: `Claude Code cannot read its encoding or its line ends, so ${lost}`,
+        fix: "Save it as UTF-8, with LF or CRLF line ends.",
+      }
     case "Unclosed":
       return {
         code: "header-unclosed",
@@ -35,7 +42,7 @@ const headerRemark = (item: Item, fault: HeaderFault): Remark => {
         code: "header-unreadable",
         line,
         message: `its frontmatter is not YAML (${fault.reason}), so every field is ignored and ${lost}`,
-        fix: quoteGlobs,
+        fix: `${quoteGlobs} Retype any no-break space.`,
       }
     case "Repaired":
       return {
@@ -121,7 +128,7 @@ const scopeRemarks = ({ item, document: { fields, lines } }: Source): ReadonlyAr
 export const portableName = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/
 
 const skillRemarks = ({ item, document: { faults, fields, lines } }: Source): ReadonlyArray<Remark> => {
-  if (faults.some(({ _tag }) => _tag === "Displaced" || _tag === "Unclosed" || _tag === "Unreadable")) return []
+  if (faults.some(({ _tag }) => ["Displaced", "Garbled", "Unclosed", "Unreadable"].includes(_tag))) return []
   const line = lines.get("description") ?? 1
   const description = fieldText(fields.description)
   const specification = (key: string, rule: string, fix: string): Remark => ({

@@ -1,6 +1,5 @@
 import * as RegExps from "effect/RegExp"
-import { isWithin } from "../files/Bundle.js"
-import type { FileIndex } from "./FileIndex.js"
+import { type FileIndex, foldersAbove } from "./FileIndex.js"
 import { escapeGlob, globMatcher } from "./glob.js"
 
 /** A file that was renamed, or deleted when `to` is null. */
@@ -63,6 +62,6 @@ export const repairGlob = (glob: string, moves: ReadonlyArray<Move>, files: File
   return undefined
 }
 
-/** The latest move of this file, or of a file in this folder. */
-export const lastMoveOf = (path: string, moves: ReadonlyArray<Move>): Move | undefined =>
-  moves.find(({ from }) => from.startsWith(path) && isWithin(from, path))
+/** The latest move of each file, and of any file in each folder. */
+export const latestMoves = (moves: ReadonlyArray<Move>): ReadonlyMap<string, Move> =>
+  new Map(moves.toReversed().flatMap((move) => foldersAbove(`${move.from}/`).map((path) => [path, move] as const)))

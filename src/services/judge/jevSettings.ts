@@ -14,7 +14,14 @@ import { Host } from "../ports/Host.js"
 const readText = (path: string) =>
   Effect.flatMap(FileSystem, (fs) => fs.readFileString(path)).pipe(Effect.orElseSucceed(() => ""))
 
-const readVariables = (path: string) => Effect.map(readText(path), (text) => parseEnv(text) as NodeJS.Dict<string>)
+/** Line by line, because Node's parser loses the variable after a line of spaces. */
+const readVariables = (path: string) =>
+  Effect.map(readText(path), (text): NodeJS.Dict<string> =>
+    Object.assign(
+      {},
+      ...(text.match(/^[ \t]*(export +)?JEV_\w+[ \t]*=.*/gm) ?? []).map((line) => parseEnv(`${line.trim()}\n`)),
+    ),
+  )
 
 /** Jev's effective settings with their sources, and whether it can be asked. Reads files only, and never fails. */
 export const jevSettings = Effect.fn("jevSettings")(function* (project: Project) {
@@ -30,7 +37,7 @@ export const jevSettings = Effect.fn("jevSettings")(function* (project: Project)
   // A committed .env is someone else's, and could send this user's sessions to a host of theirs.
   const variables = yield* readVariables(localFile)
   const committed =
-    Object.keys(variables).some((name) => name.startsWith("JEV_")) &&
+    Object.keys(variables).length > 0 &&
     (yield* (yield* Git).run(project.root, ["ls-files", "--", ":(icase).env"]).pipe(
       Effect.map(({ stdout }) => stdout.length > 0),
       Effect.orElseSucceed(() => true),

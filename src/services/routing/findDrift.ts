@@ -11,6 +11,7 @@ import {
 } from "../../domain/routing/drift.js"
 import { type FileIndex, indexFiles } from "../../domain/routing/FileIndex.js"
 import type { Source } from "../../domain/routing/Item.js"
+import { latestMoves } from "../../domain/routing/moves.js"
 import { recentMoves, untrackedFiles } from "./surroundings.js"
 
 /** Claude Code matches untracked and ignored files too. Any glob that leads into an ignored folder counts as alive. */
@@ -39,13 +40,14 @@ export const findDrift = Effect.fn("findDrift")(function* (
     [anyDead ? untrackedFiles(root) : Effect.succeed([]), amiss ? recentMoves(root) : Effect.succeed([])],
     { concurrency: 2 },
   )
+  const latest = latestMoves(moves)
   const files = withUntracked(known, untracked)
   const findings = yield* Effect.forEach(cited, ({ missing, source }) =>
     Effect.filter(
-      missing.filter((citation) => driftFindings(source.item, [citation], moves).length > 0),
+      missing.filter((citation) => driftFindings(source.item, [citation], latest).length > 0),
       ({ path }) =>
         Effect.every(readingsOf(source.item, path), (reading) => Effect.isFailure(fs.access(join(root, reading)))),
-    ).pipe(Effect.map((gone) => [...deadFindings(source, files, moves), ...driftFindings(source.item, gone, moves)])),
+    ).pipe(Effect.map((gone) => [...deadFindings(source, files, moves), ...driftFindings(source.item, gone, latest)])),
   )
   return {
     findings: findings.flat(),
