@@ -47,6 +47,8 @@ export const standingOf = (bound: BoundChart): Standing => {
     lowered: lowered ? reason : null,
     needsSeparation:
       attribution === "bounded" ||
-      (environment.world_fidelity === "transcript_only" && authority !== "explicit_user_correction"),
+      (bound.source !== undefined &&
+        environment.world_fidelity === "transcript_only" &&
+        authority !== "explicit_user_correction"),
   }
 }

@@ -76,3 +76,9 @@ export const entryFields = ({ chart_id, kind, split }: Chart) => ({
   split_group: split.group_id,
   partition: split.partition,
 })
+
+/** Finds the charts that an experiment on this atlas names. */
+export const chartFinder = ({ charts }: Atlas): ((id: string) => BoundChart) => {
+  const byId = new Map(charts.map((bound) => [bound.chart.chart_id, bound]))
+  return (id) => byId.get(id)!
+}

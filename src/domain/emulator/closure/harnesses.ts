@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
+import type { Harness } from "../../experiment/Harness.js"
 import { type Bundle, byBytes, isWithin } from "../../files/Bundle.js"
 import { matchesGlob } from "../contract/Condition.js"
 import type { Contract } from "../contract/Contract.js"
@@ -53,6 +54,11 @@ export const differences = (left: Manifest, right: Manifest): ReadonlyArray<stri
 
 const isRuntimeKey = (part: string) => part.startsWith("runtime_config.")
 
+/** Patterns are globs, folders or runtime keys. */
+const covers = (patterns: ReadonlyArray<string>, part: string): boolean =>
+  matchesGlob(part, patterns) ||
+  patterns.some((pattern) => isWithin(part, pattern) || part === `runtime_config.${pattern}`)
+
 /** The factors that cover every change. Without declared ones, each skill, other file and runtime key is its own. */
 const factorsCovering = (
   { comparison_policy: { factors } }: Contract,
@@ -62,9 +68,9 @@ const factorsCovering = (
     const owners = new Set(changed.map((part) => /^(.*\/)?skills\/[^/]+(?=\/)/.exec(part)?.[0] ?? part))
     return owners.size === 1 ? [...owners] : []
   }
-  const covers = (globs: ReadonlyArray<string>) => (part: string) =>
-    matchesGlob(part, globs) || (isRuntimeKey(part) && globs.includes(part.slice("runtime_config.".length)))
-  return Object.entries(factors).flatMap(([name, globs]) => (changed.every(covers(globs)) ? [name] : []))
+  return Object.entries(factors).flatMap(([name, globs]) =>
+    changed.every((part) => covers(globs, part)) ? [name] : [],
+  )
 }
 
 export const candidateArm = (
@@ -113,13 +119,7 @@ export const candidateFindings = (
   const covering = factorsCovering(contract, changed)
   const declared = Object.keys(contract.comparison_policy.factors).length > 0
   const roots = contract.target.harness_roots
-  const outside = changed.find(
-    (part) =>
-      roots.length > 0 &&
-      !isRuntimeKey(part) &&
-      !roots.some((root) => isWithin(part, root)) &&
-      !matchesGlob(part, roots),
-  )
+  const outside = changed.find((part) => roots.length > 0 && !isRuntimeKey(part) && !covers(roots, part))
   const drift = found([
     !sameFingerprint(written.baseline_harness_fingerprint ?? "", baseline.fingerprint) &&
       at("comparison_drift", "baseline_harness_fingerprint", "the candidate is not sealed against this baseline"),
@@ -142,3 +142,48 @@ export const candidateFindings = (
       ),
   ])
 }
+
+/** What a request expects of the harnesses. */
+export interface Authorised {
+  /** Globs of the paths that a candidate may change, and may not. */
+  readonly allowed?: ReadonlyArray<string> | undefined
+  readonly forbidden?: ReadonlyArray<string> | undefined
+  readonly factor?: string | undefined
+  /** The baseline's id, fingerprint or place in the atlas. */
+  readonly baseline?: string | undefined
+}
+
+export const authorisationFindings = (
+  baseline: Arm,
+  candidates: ReadonlyArray<CandidateArm>,
+  expected: Authorised,
+): ReadonlyArray<Finding> => {
+  const { allowed = [], forbidden = [], factor, baseline: named = baseline.id } = expected
+  const isBaseline =
+    named === baseline.id || isWithin(baseline.ref, named) || sameFingerprint(named, baseline.fingerprint)
+  return found([
+    !isBaseline &&
+      findingIn(baseline.ref)("comparison_drift", "harness_id", `the request expects the baseline ${named}`),
+    ...candidates.flatMap(({ ref, changed, manifest }) => {
+      const path = changed.find((part) => covers(forbidden, part) || (allowed.length > 0 && !covers(allowed, part)))
+      return [
+        path !== undefined &&
+          findingIn(ref)("comparison_drift", "changed_paths", `the request does not authorise ${path}`),
+        factor !== undefined &&
+          factor !== manifest.factor &&
+          findingIn(ref)("multiple_factors", "factor", `the request is about ${factor}`),
+      ]
+    }),
+  ])
+}
+
+export const harnessOf = ({ target }: Contract, { files, manifest }: Arm): Harness => ({
+  owns: [
+    ...new Set([
+      ...target.harness_roots,
+      ...files.map(({ path }) => path).filter((path) => !covers(target.harness_roots, path)),
+    ]),
+  ],
+  files,
+  model: manifest.runtime_config.model ?? "",
+})

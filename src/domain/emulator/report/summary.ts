@@ -1,6 +1,8 @@
 import * as Arr from "effect/Array"
+import type { Summary } from "../../experiment/Log.js"
 import { count } from "../../wording.js"
 import { shortFingerprint } from "../fingerprint.js"
+import type { RunRow } from "../runtime/Run.js"
 import type { Comparison } from "../verdict/recommend.js"
 import { type ComparisonFile, limitationsOf, type Reported } from "./eer.js"
 import { reportsFolder, runsFolder, runSummary } from "./executions.js"
@@ -92,3 +94,9 @@ export const summaryText = (
     .map((section) => section.join("\n"))
     .join("\n\n")
 }
+
+/** The result of a lone harness, for the engine's log. */
+export const passSummary = (settled: ReadonlyArray<RunRow>): Summary => ({
+  verdict: `${settled.filter(({ pass }) => pass === 1).length} of ${count(settled.filter(({ valid }) => valid === 1).length, "valid run")} passed`,
+  because: [tallied(settled.map(({ status }) => status))],
+})

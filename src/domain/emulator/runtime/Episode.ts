@@ -108,9 +108,12 @@ export const witness = (episode: Episode, action: Decision, outcome: Partial<Tra
   const { tool } = action
   if (tool !== undefined && (denied.includes(tool) || (allowed.length > 0 && !allowed.includes(tool))))
     return endWith(record(episode, "denied", action, outcome), "denied_action", "tools")
-  const done = (type: Support) => record(episode, type, action, outcome)
-  // The agent went on after a judgeable action, so the later ones must be seen too.
-  return Either.getOrUndefined(support(episode, action))?.support === "judgeable"
-    ? done("judgeable")
-    : route(episode, action, () => done("executable"), outcome)
+  // The agent goes on after a judgeable action, so the later ones must be seen too.
+  const next =
+    Either.getOrUndefined(support(episode, action))?.support === "judgeable"
+      ? record(episode, "judgeable", action, outcome)
+      : route(episode, action, () => record(episode, "executable", action, outcome), outcome)
+  if (next.events.length > episode.bound.chart.limits.max_steps) return endWith(next, "step_limit", "max_steps")
+  const handsBack = tool === undefined && ["respond", "ask", "stop", "handoff"].includes(action.action_class)
+  return handsBack ? endWith(next, "terminal_state") : next
 }

@@ -1,7 +1,11 @@
+import type { Step } from "../../agent/AgentReport.js"
 import { parseRecord } from "../../files/jsonLines.js"
+import { abridge } from "../../grading/evidence.js"
+import { maskSecrets } from "../../secrets/mask.js"
 import type { ActionClass, Decision } from "../contract/Decision.js"
 import type { SourceEvent } from "../contract/SourceMap.js"
 import { asText } from "./packet.js"
+import type { TraceEvent } from "./Run.js"
 
 const READING_TOOL = /^(Read|Grep|Glob|LS|WebFetch|WebSearch|view_image|web_search)$/
 const WRITING_TOOL = /^(Write|Edit|MultiEdit|NotebookEdit|apply_patch|file_change)$/
@@ -45,3 +49,17 @@ export const messageDecision = (content: string): Decision => ({
 /** What the assistant did at one event of a source session. */
 export const eventDecision = ({ role, text, tool = "" }: SourceEvent): Decision =>
   role === "tool_call" ? toolDecision(tool, parseRecord(text) ?? text) : messageDecision(text)
+
+const MAX_RESULT_CHARS = 4000
+
+/** A real agent's run as actions with their outcomes. Only its last message addresses the user. */
+export const witnessSteps = (steps: ReadonlyArray<Step>) =>
+  steps.flatMap((step, index): ReadonlyArray<readonly [Decision, Partial<TraceEvent>]> => {
+    if (step._tag === "Message") return index === steps.length - 1 ? [[messageDecision(step.text), {}]] : []
+    return [
+      [
+        toolDecision(step.name, step.input),
+        { result: abridge(maskSecrets(step.output), MAX_RESULT_CHARS), failed: step.failed },
+      ],
+    ]
+  })

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import type { Policy, Request } from "../../experiment/Policy.js"
 import { decodeStrictly } from "../../files/decode.js"
-import type { BoundChart } from "../closure/Atlas.js"
+import { type Atlas, type BoundChart, chartFinder } from "../closure/Atlas.js"
 import { withValueAt } from "../contract/Condition.js"
 import type { Oracle } from "../contract/Oracle.js"
 import { Machine } from "../contract/World.js"
@@ -116,9 +116,9 @@ export interface Case {
   readonly assignment: Assignment
 }
 
-export const parseCase = (parents: ReadonlyMap<string, BoundChart>, id: string): Case => {
+const parseCase = (parentNamed: (id: string) => BoundChart, id: string): Case => {
   const [chartId = "", ...parts] = id.split("~")
-  const parent = parents.get(chartId)!
+  const parent = parentNamed(chartId)
   const indexes = new Map(parts.map((part) => part.split("=") as [string, string]))
   return {
     parent,
@@ -150,4 +150,35 @@ export const mutationPolicy = (
       return task === undefined ? undefined : { task, arm }
     },
   }
+}
+
+/** Finds a chart, or the child that a case's id describes. */
+export const mutantFinder = (atlas: Atlas): ((id: string) => BoundChart) => {
+  const parentNamed = chartFinder(atlas)
+  return (id) => {
+    const { parent, assignment } = parseCase(parentNamed, id)
+    return Either.getOrThrow(childChart(parent, assignment))
+  }
+}
+
+/** Every case that ran, and the smallest ones that still fail. */
+export const mutationReport = (atlas: Atlas, settled: ReadonlyArray<RunRow>) => {
+  const [parentNamed, childNamed] = [chartFinder(atlas), mutantFinder(atlas)]
+  const statuses = new Map(settled.map(({ t, status }) => [t, status]))
+  const minimal = new Set<string>()
+  const cases = settled.map(({ t, status, oracle_results }) => {
+    const { parent, assignment } = parseCase(parentNamed, t)
+    const shrunk = status === "hard_fail" && shrink(assignment, (simpler) => statuses.get(caseId(parent, simpler)))
+    if (shrunk && "minimal" in shrunk) minimal.add(caseId(parent, shrunk.minimal))
+    return {
+      chart_id: t,
+      chart_fingerprint: childNamed(t).fingerprint,
+      parent: parent.chart.chart_id,
+      split_group: parent.chart.split.group_id,
+      ...describeCase(parent, assignment),
+      status,
+      failed: oracle_results.filter(({ passed }) => passed === false).map(({ id }) => id),
+    }
+  })
+  return { cases, minimal_failures: cases.filter(({ chart_id }) => minimal.has(chart_id)) }
 }

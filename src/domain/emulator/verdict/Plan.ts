@@ -1,7 +1,9 @@
+import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import type { Request } from "../../experiment/Policy.js"
+import { fixedPlan, type Policy, type Request } from "../../experiment/Policy.js"
 import { type Atlas, type BoundChart, isHoldout } from "../closure/Atlas.js"
-import { type Finding, findingIn } from "../Stop.js"
+import { isValid, type RunRow } from "../runtime/Run.js"
+import { EmulatorStopped, type Finding, findingIn, found } from "../Stop.js"
 
 export const PlannedArm = Schema.Struct({
   id: Schema.String,
@@ -21,6 +23,7 @@ export const Plan = Schema.Struct({
   /** The baseline first. */
   harnesses: Schema.NonEmptyArray(PlannedArm),
   repeats: Schema.Number,
+  isolation: Schema.Literal("bubblewrap", "portable"),
   /** All when null. */
   chart_ids: Schema.NullOr(Schema.Array(Schema.String)),
   /** Holdout groups that another comparison had used. */
@@ -41,20 +44,29 @@ export const chartsOf = (atlas: Atlas, { chart_ids }: Pick<Plan, "chart_ids">): 
   chart_ids === null ? atlas.charts : atlas.charts.filter(({ chart }) => chart_ids.includes(chart.chart_id))
 
 /** Why policy keeps a chart from running, if it does. */
-export const exclusionOf = (plan: Pick<Plan, "mode" | "consumed_groups">, bound: BoundChart): Finding | undefined => {
+export const exclusionOf = (
+  plan: Pick<Plan, "mode" | "isolation" | "consumed_groups">,
+  bound: BoundChart,
+): Finding | undefined => {
   const at = findingIn(bound.ref)
   if (bound.chart.kind === "observational")
     return at("attribution_ambiguous", "kind", "an observational chart only preserves evidence")
   if (!isHoldout(bound)) return undefined
   if (plan.mode !== "compare")
     return at("insufficient_evidence", "split.partition", "holdout runs only in a comparison of frozen candidates")
+  if (plan.isolation === "portable")
+    return at(
+      "insufficient_evidence",
+      "split.partition",
+      "without a sandbox nothing can select, so holdout is left untouched",
+    )
   return plan.consumed_groups.includes(bound.chart.split.group_id)
     ? at("holdout_contaminated", "split.group_id", `another comparison has used this group; see ${HOLDOUT_LOG}`)
     : undefined
 }
 
 /** Holdout comes last, so that a run that breaks down early leaves it untouched. The order of arms rotates. */
-export const scheduleOf = (charts: ReadonlyArray<BoundChart>, plan: Plan): ReadonlyArray<Request> =>
+const scheduleOf = (charts: ReadonlyArray<BoundChart>, plan: Plan): ReadonlyArray<Request> =>
   charts
     .toSorted((left, right) => Number(isHoldout(left)) - Number(isHoldout(right)))
     .flatMap(({ chart }, index) =>
@@ -66,3 +78,23 @@ export const scheduleOf = (charts: ReadonlyArray<BoundChart>, plan: Plan): Reado
         }))
       }).flat(),
     )
+
+/** Every chart in every arm. A comparison stops paying once a required chart has a run that does not count. */
+export const chartPolicy = (charts: ReadonlyArray<BoundChart>, plan: Plan): Policy<number, RunRow, "complete"> => {
+  const schedule = scheduleOf(charts, plan)
+  const required = new Set(charts.filter(({ entry }) => entry.required).map(({ chart }) => chart.chart_id))
+  return {
+    ...fixedPlan(schedule),
+    observe: (settled, row) =>
+      plan.mode === "compare" && required.has(row.t) && !isValid(row.status) ? schedule.length : settled + 1,
+  }
+}
+
+/** The charts that policy lets run, or why none may. */
+export const runnableCharts = (atlas: Atlas, plan: Plan): Either.Either<ReadonlyArray<BoundChart>, EmulatorStopped> => {
+  const charts = chartsOf(atlas, plan)
+  const runnable = charts.filter((bound) => exclusionOf(plan, bound) === undefined)
+  return runnable.length > 0
+    ? Either.right(runnable)
+    : Either.left(new EmulatorStopped({ findings: found(charts.map((bound) => exclusionOf(plan, bound))) }))
+}

@@ -1,4 +1,5 @@
 import * as Arr from "effect/Array"
+import type { Summary } from "../../experiment/Log.js"
 import { evidenceBeyondChance, type Interval, passRateDifference } from "../../stats/difference.js"
 import { count } from "../../wording.js"
 import { type Atlas, isHoldout } from "../closure/Atlas.js"
@@ -36,7 +37,10 @@ const decide = (
   evidence: Comparison["evidence"],
 ): readonly [Recommendation, string] => {
   const lacking = (reason: string) => ["insufficient_evidence", reason] as const
-  const gap = charts.find(({ gap, bound }) => gap && bound.entry.required)
+  const gaps = charts.filter(({ gap, bound }) => gap && bound.entry.required)
+  // The chart that stopped the comparison says more than those that it left without runs.
+  const gap =
+    gaps.find(({ baseline, candidate }) => [...baseline, ...candidate].some(({ finding }) => finding)) ?? gaps[0]
   if (gap) return lacking(`the required ${idOf(gap)} does not count: ${gap.excluded}`)
 
   const eligible = charts.filter(({ excluded }) => excluded === null)
@@ -79,3 +83,10 @@ export const recommend = (atlas: Atlas, plan: Plan, settled: ReadonlyArray<RunRo
     return { arm, charts, evidence, recommendation, reason }
   })
 }
+
+export const summaryOf = (comparisons: ReadonlyArray<Comparison>): Summary => ({
+  verdict: comparisons
+    .map(({ arm, recommendation }) => (comparisons.length > 1 ? `${arm.id}: ${recommendation}` : recommendation))
+    .join(", "),
+  because: comparisons.map(({ arm, reason }) => `${arm.id}: ${reason}`),
+})
