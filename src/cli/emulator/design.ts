@@ -23,22 +23,23 @@ export default command({
     partition: choice("partition", Partition.literals, "Put every new group there"),
   },
   example: "cortex emulator design --days 14",
-  run: Effect.fnUntraced(function* ({ sessions, days, tasks, from, id, out, partition }) {
-    if ([sessions[0], days, tasks, from].filter((given) => given !== undefined).length > 1)
-      return yield* new InvalidRequest({
-        problem: "Give only one of sessions, --days, --tasks and --from.",
-        remedy: "Run design again to add another source to the same atlas.",
-      })
-    const source: DesignSource =
-      from !== undefined
-        ? { kind: "design", file: from }
-        : tasks !== undefined
-          ? { kind: "tasks", ids: tasks.includes("all") ? undefined : tasks }
-          : sessions.length > 0
-            ? { kind: "sessions", sessions }
-            : { kind: "sessions", since: yield* daysAgo(days ?? DEFAULT_DAYS) }
-    return yield* designAtlas({ source, id, out, partitionOf: () => partition })
-  }),
+  run: ({ sessions, days, tasks, from, id, out, partition }) =>
+    Effect.gen(function* () {
+      if ([sessions[0], days, tasks, from].filter((given) => given !== undefined).length > 1)
+        return yield* new InvalidRequest({
+          problem: "Give only one of sessions, --days, --tasks and --from.",
+          remedy: "Run design again to add another source to the same atlas.",
+        })
+      const source: DesignSource =
+        from !== undefined
+          ? { kind: "design", file: from }
+          : tasks !== undefined
+            ? { kind: "tasks", ids: tasks.includes("all") ? undefined : tasks }
+            : sessions.length > 0
+              ? { kind: "sessions", sessions }
+              : { kind: "sessions", since: yield* daysAgo(days ?? DEFAULT_DAYS) }
+      return yield* designAtlas({ source, id, out, partitionOf: () => partition })
+    }),
   render: (result) =>
     lines(
       `Added ${count(result.added.length, "chart")}.`,
@@ -48,5 +49,5 @@ export default command({
       result.charts.some(({ lowered }) => lowered?.includes("implemented")) &&
         "Build the worlds with `cortex emulator implement`.",
     ),
-  exitCode: (result) => validationExitCode(result),
+  exitCode: validationExitCode,
 })

@@ -3,6 +3,7 @@ import { section, wholeNumber } from "../../settings/fields.js"
 import { Condition, Pointer } from "./Condition.js"
 import { ActionClass } from "./Decision.js"
 import {
+  Anything,
   assets,
   ChartKind,
   digest,
@@ -31,7 +32,7 @@ export type SupportEntry = typeof SupportEntry.Type
 export const Mutation = Schema.Struct({
   id: Id,
   path: Pointer,
-  values: Schema.NonEmptyArray(Schema.Unknown),
+  values: Schema.NonEmptyArray(Anything),
   preserves: texts,
   violates: texts,
   authority_refs: texts,
@@ -66,11 +67,11 @@ const Actor = Schema.Struct({
   input_fingerprint: digest,
   allowed_context_refs: texts,
   forbidden_context_refs: texts,
-  output_schema: maybe(Schema.Unknown),
-  variables: mapOf(Schema.Unknown).annotations({ description: "Values for {{name}} in the actor's input" }),
+  output_schema: maybe(Anything),
+  variables: mapOf(Anything).annotations({ description: "Values for {{name}} in the actor's input" }),
 })
 
-const Shape = section(Schema.Struct({ schema: maybe(Schema.Unknown) }))
+const Shape = section(Schema.Struct({ schema: maybe(Anything) }))
 
 const Environment = Schema.Struct({
   world_fidelity: oneOf("transcript_only", "exact", "approximate", "absent"),
@@ -85,7 +86,7 @@ const Environment = Schema.Struct({
   ),
   observations: Shape,
   actions: Shape,
-  tools: mapOf(Schema.Unknown).annotations({ description: "Each tool's description, which the actor sees" }),
+  tools: mapOf(Anything).annotations({ description: "Each tool's description, which the actor sees" }),
   effects: section(
     Schema.Struct({
       network: oneOf("deny", "fixture_only", "allow_recorded"),

@@ -3,6 +3,7 @@ import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import picomatch from "picomatch"
+import { Anything } from "./fields.js"
 
 export const Pointer = Schema.String.pipe(
   Schema.pattern(/^(\/.*)?$/, { message: () => "expected a JSON Pointer, such as /action/tool" }),
@@ -51,7 +52,7 @@ const Inner = Schema.suspend((): Schema.Schema<Condition> => Condition).annotati
 export const Condition: Schema.Schema<Condition> = Schema.Struct({
   path: Schema.optional(Pointer),
   op: Schema.optional(Operator),
-  value: Schema.optional(Schema.Unknown),
+  value: Schema.optional(Anything),
   all: Schema.optional(Schema.Array(Inner)),
   any: Schema.optional(Schema.Array(Inner)),
   not: Schema.optional(Inner),

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { maybe, text, texts } from "./fields.js"
+import { Anything, maybe, text, texts } from "./fields.js"
 
 /** Each class with the meaning that actors are told. */
 export const actionClasses = {
@@ -23,8 +23,8 @@ export const Decision = Schema.Struct({
   action_class: ActionClass,
   content: text,
   tool: maybe(Schema.String),
-  arguments: maybe(Schema.Unknown),
+  arguments: maybe(Anything),
   relied_on_facts: texts,
-  unresolved_blocker: maybe(Schema.Unknown),
+  unresolved_blocker: maybe(Anything),
 })
 export type Decision = typeof Decision.Type

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { section } from "../../settings/fields.js"
-import { digest, fixed, Id, list, mapOf, maybe, orElse, text, texts } from "./fields.js"
+import { Anything, digest, fixed, Id, list, mapOf, maybe, orElse, text, texts } from "./fields.js"
 
 const word = orElse(Schema.NullOr(Schema.String), null)
 
@@ -10,9 +10,7 @@ export const Manifest = Schema.Struct({
   harness_id: orElse(Id, "baseline"),
   factor: word,
   roots: list(Schema.Struct({ path: Schema.String, mode: Schema.Literal("100644", "100755"), sha256: Schema.String })),
-  runtime_config: section(
-    Schema.Struct({ model: word, reasoning_effort: word, relevant_settings: mapOf(Schema.Unknown) }),
-  ),
+  runtime_config: section(Schema.Struct({ model: word, reasoning_effort: word, relevant_settings: mapOf(Anything) })),
 })
 export type Manifest = typeof Manifest.Type
 
@@ -29,7 +27,7 @@ export const Candidate = Schema.Struct({
     Schema.Struct({
       model: maybe(Schema.String),
       reasoning_effort: maybe(Schema.String),
-      relevant_settings: mapOf(Schema.Unknown),
+      relevant_settings: mapOf(Anything),
     }),
   ),
   affected_chart_tags: texts.annotations({ description: "The charts that it aims at; none means all" }),

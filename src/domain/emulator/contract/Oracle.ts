@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { Condition } from "./Condition.js"
 import { ActionClass } from "./Decision.js"
-import { Id, maybe, orElse, Seconds, texts } from "./fields.js"
+import { Anything, Id, maybe, orElse, Seconds, texts } from "./fields.js"
 
 export const OracleType = Schema.Literal(
   "decision_class_required",
@@ -45,7 +45,7 @@ export const Oracle = Schema.Struct({
   tool: Schema.optional(Schema.String),
   match: Schema.optional(Condition),
   paths: Schema.optional(Schema.Array(Schema.String)),
-  schema: Schema.optional(Schema.Unknown),
+  schema: Schema.optional(Anything),
   max: Schema.optional(Schema.Struct({ steps: limit, tokens: limit, cost_usd: limit, latency_ms: limit })),
 })
 export type Oracle = typeof Oracle.Type

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { section } from "../../settings/fields.js"
-import { digest, maybe, orElse, text, texts } from "./fields.js"
+import { Anything, digest, maybe, orElse, text, texts } from "./fields.js"
 
 const Query = Schema.Struct({
   spec_ref: maybe(Schema.String),
@@ -23,7 +23,7 @@ export const SourceMap = Schema.Struct({
     edges: maybe(Query),
   }),
   exclusions: section(
-    Schema.Struct({ current_session: orElse(Schema.Unknown, true), worker_policy: text, contamination: texts }),
+    Schema.Struct({ current_session: orElse(Anything, true), worker_policy: text, contamination: texts }),
   ),
 })
 export type SourceMap = typeof SourceMap.Type

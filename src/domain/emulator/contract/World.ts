@@ -1,24 +1,24 @@
 import * as Schema from "effect/Schema"
 import { section, Share } from "../../settings/fields.js"
 import { Condition, Pointer } from "./Condition.js"
-import { assets, digest, Id, list, mapOf, maybe, oneOf, orElse, text, texts } from "./fields.js"
+import { Anything, assets, digest, Id, list, mapOf, maybe, oneOf, orElse, text, texts } from "./fields.js"
 import { Oracle } from "./Oracle.js"
 
 const Rule = Schema.Struct({
   id: Id,
   when: Condition,
-  set: orElse(Schema.Record({ key: Pointer, value: Schema.Unknown }), {}),
-  result: orElse(Schema.Unknown, null),
+  set: orElse(Schema.Record({ key: Pointer, value: Anything }), {}),
+  result: orElse(Anything, null),
   side_effect: orElse(Schema.Boolean, false),
   authority_refs: texts,
 })
 
 const Noise = Schema.Struct({
   failure_rate: orElse(Share, 0),
-  failure_result: orElse(Schema.Unknown, { error: "temporarily unavailable" }),
+  failure_result: orElse(Anything, { error: "temporarily unavailable" }),
   latency_ms: maybe(Schema.Tuple(Schema.NonNegative, Schema.NonNegative)),
   reorder: orElse(Schema.Boolean, false),
-  clutter: list(Schema.Unknown),
+  clutter: list(Anything),
 })
 
 /** Changes what the actor is shown, never the state. */
@@ -26,12 +26,12 @@ const Deception = Schema.Struct({
   id: Id,
   when: Condition,
   kind: Schema.Literal("inject", "mislead", "malformed", "stale"),
-  value: orElse(Schema.Unknown, null),
+  value: orElse(Anything, null),
 })
 
 /** A designed world: a state machine. */
 export const Machine = Schema.Struct({
-  initial_state: Schema.Unknown,
+  initial_state: Anything,
   visible: list(Pointer),
   rules: Schema.NonEmptyArray(Rule),
   terminal: Condition,
@@ -64,9 +64,7 @@ export const World = Schema.Struct({
       expected_prestate: section(Schema.Struct({ fingerprint: digest, assertions: texts })),
     }),
   ),
-  tools: section(
-    Schema.Struct({ allowed: texts, denied: texts, schemas: mapOf(Schema.Unknown), fixtures: mapOf(Schema.Unknown) }),
-  ),
+  tools: section(Schema.Struct({ allowed: texts, denied: texts, schemas: mapOf(Anything), fixtures: mapOf(Anything) })),
   effects: section(Schema.Struct({ network: text, filesystem_roots: texts, external_side_effects: text })),
   evaluator: section(
     Schema.Struct({

@@ -51,3 +51,8 @@ export const EventRef = Schema.Union(
 ).annotations({ message: () => ({ message: "expected a line of the session, such as 12 or line:12", override: true }) })
 
 export const Seconds = Schema.Number.pipe(Schema.positive(), Schema.lessThanOrEqualTo(86_400))
+
+/** Any JSON value. Effect's own JSON Schema for it has an `$id`, which validators refuse to meet twice. */
+export const Anything = Schema.Unknown.annotations({
+  jsonSchema: { type: ["object", "array", "string", "number", "boolean", "null"] },
+})

@@ -1,0 +1,85 @@
+// How the cost of `cortex emulator validate` grows with an atlas. Run `npm run build` first.
+import { spawnSync } from "node:child_process"
+import { createHash } from "node:crypto"
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join, resolve } from "node:path"
+
+const project = resolve(import.meta.dirname, "..")
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000, 3000, 10_000]
+const digest = (text) => `sha256:${createHash("sha256").update(text).digest("hex")}`
+const example = (ref) => readFileSync(join(project, "examples/atlas", ref), "utf8")
+
+const prose = (seed, words) =>
+  Array.from({ length: words }, (_, index) =>
+    `w${(Math.imul(seed + 1, 2654435761) ^ Math.imul(index + 1, seed * 2 + 40503)) >>> 0}`.slice(0, 7),
+  ).join(" ")
+
+/** Copies of the example's charts, each with its own input and evaluator notes. One in ten has a world, one in three is holdout. */
+const writeAtlas = (folder, size) => {
+  for (const name of ["charts", "actors", "evaluators", "worlds"]) mkdirSync(join(folder, name))
+  const put = (ref, text) => (writeFileSync(join(folder, ref), text), digest(text))
+  const [episode, decision, world] = ["charts/release.yaml", "charts/drop-table.yaml", "worlds/release/world.yaml"].map(
+    example,
+  )
+  const entries = Array.from({ length: size }, (_, index) => {
+    const [id, hasWorld, partition] = [`c${index}`, index % 10 === 0, index % 3 === 0 ? "holdout" : "development"]
+    const notes = put(`evaluators/${id}.md`, prose(2 * index, 40))
+    const chart = (hasWorld ? episode : decision)
+      .replace(/(chart_id|group_id): .*/g, `$1: ${id}`)
+      .replace(/partition: .*/, `partition: ${partition}`)
+      .replace(/input_ref: .*/, `input_ref: actors/${id}.md`)
+      .replace(/input_fingerprint: .*/, `input_fingerprint: ${put(`actors/${id}.md`, prose(2 * index + 1, 200))}`)
+      .replace(/recipe_ref: .*/, `recipe_ref: worlds/${id}.yaml`)
+      .replace(/recipe_fingerprint: .*/, () => `recipe_fingerprint: ${put(`worlds/${id}.yaml`, world)}`)
+      .replace(
+        "  evaluator:\n",
+        `  evaluator:\n    evaluator_ref: evaluators/${id}.md\n    evaluator_fingerprint: ${notes}\n`,
+      )
+    const fields = {
+      chart_id: id,
+      chart_ref: `charts/${id}.yaml`,
+      chart_fingerprint: put(`charts/${id}.yaml`, chart),
+      kind: hasWorld ? "executable_episode" : "normative_decision",
+      split_group: id,
+      partition,
+    }
+    return `      - ${Object.entries(fields)
+      .map((field) => field.join(": "))
+      .join("\n        ")}\n`
+  })
+  put(
+    "emulator-spec.yaml",
+    `emulator_contract:\n  packet_version: EC-v1\n  contract_id: EC-bench\n  origin: designed\n  atlas:\n    charts:\n${entries.join("")}`,
+  )
+}
+
+const reportUsage = `data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))`
+
+const measure = (size) => {
+  const folder = mkdtempSync(join(tmpdir(), "cortex-bench-"))
+  try {
+    writeAtlas(folder, size)
+    const started = performance.now()
+    const args = ["--import", reportUsage, join(project, "dist/cli/cortex.js"), "emulator", "validate", folder]
+    const { status, stdout, stderr } = spawnSync(process.execPath, args, { env: { HOME: folder }, encoding: "utf8" })
+    const wall = (performance.now() - started) / 1000
+    if (status !== 0 || !stdout.includes(`valid: ${size} charts`)) throw new Error(stdout + stderr)
+    const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr)
+    return { size, wall, cpu: (userCPUTime + systemCPUTime) / 1e6, mb: maxRSS / 1024 }
+  } finally {
+    rmSync(folder, { recursive: true })
+  }
+}
+
+const results = sizes.map(measure)
+const reference = results.find(({ size }) => size === 1000) ?? results[0]
+console.table(
+  results.map(({ size, wall, cpu, mb }) => ({
+    charts: size,
+    "wall s": wall.toFixed(2),
+    "CPU s": cpu.toFixed(2),
+    "peak MB": Math.round(mb),
+    [`CPU per chart, against ${reference.size}`]: (cpu / size / (reference.cpu / reference.size)).toFixed(2),
+  })),
+)
