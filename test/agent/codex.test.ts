@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest"
+import { readCodexStream } from "../../src/domain/agent/codexStream.js"
 import { DUMMY_KEY, fault, mockApi, shell } from "../support/mockApi.js"
 import { sandbox, writeFiles } from "../support/sandbox.js"
 import { identify, outputs, runOnce, skill } from "./support.js"
@@ -69,4 +70,15 @@ describe("the real codex", () => {
     expect(message).toContain("config.toml is not valid TOML")
     expect(message).not.toContain("PRIVATE")
   })
+})
+
+it("blames a timeout on Codex only when it was at work", () => {
+  const endingAfter = (type) =>
+    readCodexStream({ stdout: JSON.stringify({ type }), stderr: "", exitCode: null, timedOut: true, secs: 600 }, "", [])
+      .ending
+  expect(["item.started", "turn.started", "error"].map(endingAfter)).toEqual([
+    "timeout",
+    "infrastructure",
+    "infrastructure",
+  ])
 })
