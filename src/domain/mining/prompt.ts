@@ -26,7 +26,7 @@ const sentencesOf = (message: string): ReadonlyArray<ReadonlyArray<string>> =>
     .replaceAll("\r\n", "\n")
     .replace(/^(```|~~~)[^]*?(^\1|$(?![^]))|^diff --git[^]*/gm, "")
     .replace(noise, "")
-    .replace(/ *\((\w+ )?#\d+\)|https?:\/\/\S+\/(pull|commit|compare|merge_requests)\/\S+/g, "")
+    .replace(/ *\((\w+ )?#\d+\)|https?:\/\/\S+\/(pull|commit|compare|merge_requests|issues)\/\S+/g, "")
     .split(/\n\s*\n/)
     .filter((paragraph) => paragraph.trim() !== "")
     .map((paragraph) => paragraph.replace(/^\* /, "").split(/(?<=[a-z\d)`][.!?]\s)(?=[A-Z])|(?=\n\s*[-*] )/))
@@ -50,7 +50,7 @@ const requestIn = (message: string, reveals: (text: string) => boolean): Readonl
 
 /** A test's title without its file, which is hidden. */
 const titleOf = (id: string): string =>
-  id.replace(/^\S*[./]\S*?( > |::)/, "").replace(/^\w+(\.\w+)*\.(?=\w+\.\w+$)/, "")
+  id.replace(/^([^>]*?\.(\w+ > |py::)|\S*\/\S* > )/, "").replace(/^\w+(\.\w+)*\.(?=\w+\.\w+$)/, "")
 
 const describeNeed = ({ kind, value, path }: Need): string =>
   ({
