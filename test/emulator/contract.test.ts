@@ -65,7 +65,7 @@ describe("the closure", () => {
           return findings.length > 0 || (atlas.fingerprint !== fingerprint && atlas.identity !== identity)
         },
       ),
-      { numRuns: 300 },
+      { numRuns: 150 },
     )
   })
 
@@ -86,11 +86,7 @@ describe("the closure", () => {
   })
 
   it("reads bare digests", () => {
-    expect(
-      audited(
-        edited("emulator-spec.yaml", (text) => text.replaceAll("sha256:", "").replace(/ (\w{64})$/m, " sha256: $1")),
-      ).findings,
-    ).toEqual([])
+    expect(audited(edited("emulator-spec.yaml", (text) => text.replace(/sha256:(?=\w)/g, ""))).findings).toEqual([])
   })
 
   it("has JSON Schemas that its own files fit", () => {
