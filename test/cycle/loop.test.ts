@@ -33,10 +33,15 @@ test("from init through harvest, KEEP, a change of model and prune to deletion a
   const promoted = box.read(".claude/rules/changelog.md")
   expect(box.read(".evolve/journal.md")).toMatch(
     new RegExp(
-      `theme: +forgot the changelog[^]*01: 0.00 -> 1.00[^]*cost: +${kept.score.rollouts} rollouts[^]*DECISION: +KEEP`,
+      `theme: +forgot the changelog[^]*0[12]: 0.00 -> 1.00[^]*cost: +${kept.score.rollouts} rollouts[^]*DECISION: +KEEP`,
     ),
   )
-  expect(JSON.parse(box.read(".evolve/baseline.json"))).toMatchObject({ model: "old", live_arm: "cand", failing: [] })
+  expect(JSON.parse(box.read(".evolve/baseline.json"))).toMatchObject({
+    model: "old",
+    live_arm: "cand",
+    live: { "01": 1, "02": 1, "03": 1 },
+    failing: [],
+  })
 
   box.configure({ baseline: { model: "new" } })
   expect(await json("status")).toMatchObject({ model_change: { changed: true }, last_cycle: { outcome: "KEEP" } })

@@ -1,21 +1,25 @@
 import { basename } from "node:path"
 import * as Schema from "effect/Schema"
 import type { Account } from "../evolve/Results.js"
+import { type Counts, rate, type TaskCounts } from "../stats/Counts.js"
+
+/** Null for an arm in which the task never ran. */
+export interface TaskRates {
+  readonly task: string
+  readonly base: number | null
+  readonly cand: number | null
+}
 
 /** The part of a score that the loop acts on and writes down, whatever the experiment's design. */
 export interface Ruling extends Account {
   readonly verdict: string
   readonly verdict_because: ReadonlyArray<string>
-  readonly per_task?: ReadonlyArray<{
-    readonly task: string
-    readonly base: number | null
-    readonly cand: number | null
-  }>
+  readonly per_task: ReadonlyArray<TaskRates>
   readonly gain?: number
   readonly regression?: number
   readonly worst_drop?: number
   readonly net_runs?: number
-  /** One for each item of a group prune. */
+  /** Of a sequential experiment: one for each candidate, or each item of a group prune. */
   readonly items?: ReadonlyArray<ItemRuling>
 }
 
@@ -23,7 +27,18 @@ export interface ItemRuling {
   readonly name: string
   readonly verdict: string
   readonly because: ReadonlyArray<string>
+  readonly summary?: { readonly tasks: ReadonlyArray<TaskCounts & { readonly id: string }> } | null
 }
+
+const rateOf = (counts: Counts) => (counts.runs === 0 ? null : rate(counts))
+
+/** A sequential experiment runs many tasks in one arm only, and `per_task` leaves those out. */
+export const taskRatesOf = ({ candidate, items = [], per_task }: Ruling): ReadonlyArray<TaskRates> =>
+  (items.length === 1 ? items[0] : items.find(({ name }) => name === candidate))?.summary?.tasks.map((task) => ({
+    task: task.id,
+    base: rateOf(task.base),
+    cand: rateOf(task.candidate),
+  })) ?? per_task
 
 /** The verdict on each live item that an experiment went without. The accepted ones were measured as one set. */
 export const removalsOf = ({

@@ -1,5 +1,5 @@
 import { count, dollars } from "../wording.js"
-import { reasonOf, removalsOf, resultsPath, type Ruling } from "./Ruling.js"
+import { reasonOf, removalsOf, resultsPath, type Ruling, taskRatesOf } from "./Ruling.js"
 
 /** A field without a value is left out. */
 export type Fields = Readonly<Record<string, string | false | null | undefined>>
@@ -25,15 +25,17 @@ export const costOf = (spent: Pick<Ruling, "rollouts" | "tokens_total" | "cost_u
 
 const rate = (value: number | null) => value?.toFixed(2) ?? "?"
 
-const figuresOf = ({ gain, net_runs, per_task = [], regression, worst_drop }: Ruling): Fields => {
-  const paired = per_task.filter(({ base, cand }) => base !== null && cand !== null)
-  const total = (arm: "base" | "cand") => rate(paired.reduce((sum, task) => sum + (task[arm] ?? 0), 0))
+const figuresOf = (ruling: Ruling): Fields => {
+  const { gain, net_runs, regression, worst_drop } = ruling
+  const tasks = taskRatesOf(ruling)
+  const complete = tasks.length > 0 && tasks.every(({ base, cand }) => base !== null && cand !== null)
+  const total = (arm: "base" | "cand") => rate(tasks.reduce((sum, task) => sum + (task[arm] ?? 0), 0))
   return {
     figures: Object.entries({ gain, regression, worst_drop, net_runs })
       .flatMap(([name, value]) => (typeof value === "number" ? [`${name} ${rate(value)}`] : []))
       .join(" | "),
-    tasks: per_task.map(({ base, cand, task }) => `${task}: ${rate(base)} -> ${rate(cand)}`).join(", "),
-    suite: paired.length > 0 && `${total("base")} -> ${total("cand")}`,
+    tasks: tasks.map(({ base, cand, task }) => `${task}: ${rate(base)} -> ${rate(cand)}`).join(", "),
+    suite: complete && `${total("base")} -> ${total("cand")}`,
   }
 }
 

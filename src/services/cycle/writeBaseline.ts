@@ -4,7 +4,7 @@ import { layoutOf } from "../../domain/agent/layout.js"
 import { knownModel } from "../../domain/cycle/Baseline.js"
 import { instant } from "../../domain/cycle/dates.js"
 import { writeJson } from "../../domain/cycle/Edit.js"
-import { resultsPath, type Ruling, VerdictMismatch } from "../../domain/cycle/Ruling.js"
+import { resultsPath, type Ruling, taskRatesOf, VerdictMismatch } from "../../domain/cycle/Ruling.js"
 import { sweepHash } from "../../domain/evolve/fingerprints.js"
 import type { Project } from "../../domain/Project.js"
 import { harnessHash } from "../../domain/routing/Item.js"
@@ -26,7 +26,7 @@ export const writeBaseline = Effect.fn("writeBaseline")(function* (
   const hash = sweepHash(harness, layoutOf(project.settings.agent))
   const arm = (["cand", "base"] as const).find((name) => scores[`harness_${name}`] === hash)
   if (arm === undefined) return yield* refuse("neither of its arms is the live harness")
-  const rates = (scores.per_task ?? []).flatMap((task) => (task[arm] === null ? [] : [[task.task, task[arm]] as const]))
+  const rates = taskRatesOf(scores).flatMap((task) => (task[arm] === null ? [] : [[task.task, task[arm]] as const]))
   if (rates.length === 0) return yield* refuse("it measured no task")
   const measured = knownModel(scores.model)
   if (options.model !== undefined && measured !== undefined && options.model !== measured)
