@@ -151,6 +151,7 @@ test("the lockfile picks the installer, and only installs that ignore the source
   expect(plan({ "yarn.lock": "__metadata:\n" }).script).toContain("@yarnpkg/cli-dist")
   expect(plan({ "requirements.txt": "a" }).script).toMatch(/npm install.*pip install.*-r requirements.txt/)
   expect(plan({ "package.json": "{}" })).toBeUndefined()
+  expect(plan({ "package.json": "{,}" }).script).toContain("npm install")
   expect(plan({}, " None ")).toBeUndefined()
 
   const sharedAs = (fields, setup) => plan({ "package.json": manifest(fields) }, setup).sharedAs

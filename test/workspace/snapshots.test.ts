@@ -133,6 +133,7 @@ describe.each(isolations)("%s", (isolation) => {
 
 test("a tree that borrows files from another holds exactly its own commit", async () => {
   const machine = rig("auto")
+  machine.git("config", "core.safecrlf", "false")
   const first = machine.commit({
     same: "same\n",
     "deep/er/same": "same\n",

@@ -1,6 +1,8 @@
 import { basename } from "node:path"
+import canonicalize from "canonicalize"
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
 import * as Toml from "smol-toml"
 import { fingerprintOf, sha256 } from "../files/digest.js"
 import { parseRecord } from "../files/jsonLines.js"
@@ -59,7 +61,8 @@ const pnpmVersion = (lockfile: string, pin: string | undefined): string => {
 
 const nodeInstall = (files: Files): string | undefined => {
   const manifest = parseRecord(files.get("package.json") ?? "")
-  if (manifest === undefined) return undefined
+  // npm says best what is wrong with a manifest.
+  if (manifest === undefined) return files.has("package.json") ? `npm install ${npmFlags}` : undefined
   const [, manager, pin] = /^(npm|pnpm|yarn)@(\d+\.\d+\.\d+)/.exec(String(manifest.packageManager)) ?? []
   const uses = (name: string, lockfile: string) => (manager === undefined ? files.has(lockfile) : manager === name)
   // Old commits often have a lockfile that lags behind, or an install script that no longer works.
@@ -111,7 +114,9 @@ const pythonInstall = (files: Files): string | undefined => {
 const goInstall = (files: Files): string | undefined => {
   const foreign = "{{if or .Standard (and .Module (not .Module.Main) (not .Module.Replace))}}{{.ImportPath}}{{end}}"
   const compile = `go list -e -deps -test -f '${foreign}' ./... | grep -v ' ' | xargs go build`
-  return files.has("go.mod") ? `go mod download -modcacherw && { ${compile} || true; }` : undefined
+  return files.has("go.mod")
+    ? `! command -v go >/dev/null || { go mod download -modcacherw && { ${compile} || true; }; }`
+    : undefined
 }
 
 const installScripts = (manifest: Record<string, unknown>): ReadonlyArray<string> =>
@@ -138,7 +143,7 @@ const installFields =
 /** The part of a file that decides the install, so that a release or a new test setting does not repeat it. */
 const essence = (path: string, text: string): unknown => {
   if (basename(path) === "package.json")
-    return Object.entries(parseRecord(text) ?? {}).filter(([field]) => installFields.test(field))
+    return canonicalize(Record.filter(parseRecord(text) ?? {}, (_, field) => installFields.test(field)))
   if (basename(path) !== "pyproject.toml") return sha256(text)
   return Either.try(() =>
     JSON.stringify(Toml.parse(text), (key, value: unknown) =>

@@ -96,7 +96,7 @@ export const makeBox = Effect.fnUntraced(function* ({ bwrap, ground, mounts, sea
   }
 
   let running = 0
-  const run = ({ expose = [], writable = [], ...rest }: BoxCommand) =>
+  const run = ({ expose = [], ...rest }: BoxCommand) =>
     Effect.suspend(() => {
       const command = { ...rest, cwd: root, env: { ...own, ...rest.env } }
       if (bwrap === undefined) {
@@ -113,7 +113,7 @@ export const makeBox = Effect.fnUntraced(function* ({ bwrap, ground, mounts, sea
       const confinement = {
         bwrap,
         ground,
-        mounts: [...standing, ...readable, ...requestMounts("write", writable)],
+        mounts: [...standing, ...readable],
         args: [...(plan.args ?? []), "--bind", realScratch, scratch],
       }
       const attempt = (tries: number): Effect.Effect<Output> =>

@@ -48,7 +48,7 @@ export const makePreparer = Effect.gen(function* () {
   const remember = remembering()
   const failedInstalls = new Map<string, WorkspaceFailed>()
 
-  const runtimes = Effect.forEach(["node", "python3"], (name) =>
+  const runtimes = Effect.forEach(["node", "python3", "go"], (name) =>
     Effect.map(child.which(name), (path) => path && realPath(path)),
   )
 

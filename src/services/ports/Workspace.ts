@@ -27,8 +27,6 @@ export interface BoxCommand extends Omit<Command, "cwd" | "env" | "supervisors">
   readonly env?: Command["env"] | undefined
   /** Files and folders of the host that the command needs to read, such as the agent's own installation. */
   readonly expose?: ReadonlyArray<string> | undefined
-  /** Files and folders of the host that the command may also write. */
-  readonly writable?: ReadonlyArray<string> | undefined
 }
 
 /** A sealed, throwaway place to run commands. Paths are as those commands see them. */
@@ -99,7 +97,10 @@ export class Workspace extends Context.Tag("cortex/Workspace")<
   Workspace,
   {
     /** What this machine can really give, found by trying it. */
-    readonly isolation: (wanted: EnvironmentSettings["isolation"], sandboxRoot?: string) => Effect.Effect<Isolation, WorkspaceFailed>
+    readonly isolation: (
+      wanted: EnvironmentSettings["isolation"],
+      sandboxRoot?: string,
+    ) => Effect.Effect<Isolation, WorkspaceFailed>
     /** Confines commands to an existing folder, which keeps its path and receives their writes. */
     readonly enclose: (
       folder: string,
