@@ -206,6 +206,16 @@ describe.skipIf(!hasSandbox)("in a sandbox", () => {
     )
   }, 60_000)
 
+  it("takes no second look at the holdout after its log is deleted", async () => {
+    const box = sandbox()
+    await designOnDisk(box, [decision("held", { split: { partition: "holdout" } })], "say verify", once)
+    box.write({ "atlas/harnesses/candidates/c/files/CLAUDE.md": "New." })
+    await box.json("emulator", "seal", "atlas")
+    expect((await box.json("emulator", "compare", "atlas")).run_summary.valid_runs).toBe(2)
+    rmSync(join(box.root, "atlas/runs"), { recursive: true })
+    expect((await box.json("emulator", "compare", "atlas")).error.message).toContain("holdout_contaminated")
+  }, 60_000)
+
   it("resets a git world twice, then judges its files with real commands", async () => {
     const box = sandbox()
     box.configure()

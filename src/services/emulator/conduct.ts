@@ -7,7 +7,7 @@ import { fingerprintValue, shortFingerprint } from "../../domain/emulator/finger
 import { logRef, runsFolder } from "../../domain/emulator/report/executions.js"
 import { RunResult, type RunRow } from "../../domain/emulator/runtime/Run.js"
 import { stop } from "../../domain/emulator/Stop.js"
-import { HOLDOUT_LOG, HoldoutUse, type Plan, type PlannedArm } from "../../domain/emulator/verdict/Plan.js"
+import { HOLDOUT_LOG, HoldoutUse, isStart, type Plan, type PlannedArm } from "../../domain/emulator/verdict/Plan.js"
 import { latestAttempts, settledRows, type Summary } from "../../domain/experiment/Log.js"
 import type { Policy } from "../../domain/experiment/Policy.js"
 import type { Slot } from "../../domain/experiment/Row.js"
@@ -101,9 +101,11 @@ export const freezePlan = Effect.fn("freezePlan")(function* (setting: Setting, w
   }
   const comparison_id = `${mode === "compare" ? "cmp" : mode}-${shortFingerprint(fingerprintValue([frozen, wanted.variant ?? null]))}`
   const uses = yield* holdoutUses(place)
-  const consumed_groups = [
-    ...new Set(uses.filter((use) => use.comparison_id !== comparison_id).map(({ group_id }) => group_id)),
-  ]
+  // Once its log is deleted, even the same comparison would be a second look at the holdout.
+  const { header } = yield* readLog(join(place.folder, logRef({ comparison_id })), RunResult)
+  const atStart = isStart(header) ? header.plan.consumed_groups : uses.map(({ group_id }) => group_id)
+  const others = uses.filter((use) => use.comparison_id !== comparison_id).map(({ group_id }) => group_id)
+  const consumed_groups = [...new Set([...atStart, ...others])]
   const plan: Plan = { comparison_id, ...frozen, consumed_groups }
   return plan
 })

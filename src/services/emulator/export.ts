@@ -1,12 +1,11 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import type { DatasetName } from "../../domain/emulator/report/datasets.js"
 import { logRef } from "../../domain/emulator/report/executions.js"
 import { mutantFinder } from "../../domain/emulator/runtime/mutations.js"
 import { RunResult } from "../../domain/emulator/runtime/Run.js"
 import { stop } from "../../domain/emulator/Stop.js"
-import { Plan } from "../../domain/emulator/verdict/Plan.js"
+import { isStart } from "../../domain/emulator/verdict/Plan.js"
 import { readLog } from "../experiment/readLog.js"
 import { listFolder } from "../files.js"
 import { lockAtlas, type Place } from "./folder.js"
@@ -18,8 +17,6 @@ export interface ExportOptions {
   readonly id?: string | undefined
   readonly datasets?: ReadonlyArray<DatasetName> | undefined
 }
-
-const isStart = Schema.is(Schema.Struct({ t: Schema.String, plan: Plan }))
 
 /** Writes an experiment's reports and eligible datasets again from its log. Nothing is run. */
 export const exportExperiment = Effect.fn("exportExperiment")(function* (

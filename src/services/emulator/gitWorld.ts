@@ -132,16 +132,17 @@ const grade = Effect.fnUntraced(function* (
   const outputs: Array<string> = []
   for (const { oracle, field, file } of checksOf(bound)) {
     if (oracle.argv === undefined) continue
+    const isTasks = oracle.id === TASK_CHECK && bound.world.evaluator.task_ref !== undefined
     const own = { ...task, files: [textFile("check.sh", `exec ${oracle.argv.map(shellWord).join(" ")}\n`)] }
     const check_timeout_s = oracle.timeout ?? conditions.check_timeout_s
     const check = {
       ...job,
-      task: oracle.id === TASK_CHECK ? task : own,
+      task: isTasks ? task : own,
       conditions: { ...conditions, check_timeout_s },
     }
     const { outcome, output, started } = yield* checkChanges(snapshot, check, graded)
     // A check that cannot run or hangs even without the actor's changes says nothing about them.
-    const stuck = outcome === "timeout" || (outcome === "cannot_run" && oracle.id !== TASK_CHECK)
+    const stuck = outcome === "timeout" || (outcome === "cannot_run" && !isTasks)
     if (!started || (stuck && (yield* checkChanges(snapshot, check, [])).outcome === outcome))
       return yield* stop("oracle_gap", file, field, `${oracle.id} gives no verdict: ${output.slice(-300)}`)
     commands.set(oracle.id, outcome === "pass")

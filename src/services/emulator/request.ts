@@ -5,6 +5,7 @@ import { Partition } from "../../domain/emulator/contract/fields.js"
 import type { Request } from "../../domain/emulator/contract/Request.js"
 import { datasetNames } from "../../domain/emulator/report/datasets.js"
 import { stop } from "../../domain/emulator/Stop.js"
+import { note } from "../ports/Progress.js"
 import { compareHarnesses } from "./compare.js"
 import type { Spending } from "./conduct.js"
 import { designAtlas, type DesignSource } from "./design.js"
@@ -23,6 +24,8 @@ const sourceOf = Effect.fnUntraced(function* (file: string, { source }: Request,
       ? stop("source_not_found", file, `source.${key}`, `"${text}" is not a date such as 2027-01-31`)
       : Effect.succeed(time)
   }
+  if (source.revision !== undefined)
+    yield* note("source.revision is not used: each task or world names its own commit.")
   const [design] = source.evidence_refs
   if (source.kind === "repository" || source.kind === "tests") return { kind: "tasks" } satisfies DesignSource
   if (source.kind !== "session" && source.kind !== "session_corpus" && source.kind !== "traces") {

@@ -12,36 +12,55 @@ export const wordsOf = (text: string): ReadonlyArray<string> =>
     .replace(/\\+[nrt]/g, " ")
     .match(WORD) ?? []
 
-const windows = (words: ReadonlyArray<string>, length: number) =>
-  words.slice(length - 1).map((_, start) => words.slice(start, start + length).join(" "))
-
-/** What would betray a hidden text: any eight words of it in a row, or the whole of a shorter one. */
-export const excerptsOf = (text: string): ReadonlyArray<string> => {
-  const words = wordsOf(text)
-  return words.length < SHORTEST_PHRASE ? [] : windows(words, Math.min(RUN_LENGTH, words.length))
+const hashOf = (word: string) => {
+  let hash = 0
+  for (let index = 0; index < word.length; index++) hash = Math.imul(hash ^ word.charCodeAt(index), 0x01000193)
+  return hash
 }
 
-/** Hidden texts, indexed so that a search costs only the length of the text searched. */
+/** A small hash of each run of words, by its start. Comparing these spares building a string for every run. */
+const runHashes = (hashes: ReadonlyArray<number>, length: number) =>
+  hashes.slice(length - 1).map((_, start) => {
+    let hash = 0
+    for (let index = start; index < start + length; index++) hash = (Math.imul(hash, 31) + hashes[index]!) | 0
+    return hash >> 2
+  })
+
+/**
+ * What would betray hidden texts: any eight words of one in a row, or the whole of a shorter one. A search costs only
+ * the length of the text searched.
+ */
 export class Excerpts<Origin> {
   private readonly origins = new Map<string, Origin>()
+  private readonly hashes = new Set<number>()
   private readonly lengths = new Set<number>()
 
   /** An excerpt keeps the origin that it was last added with. */
   add(text: string, origin: Origin): this {
-    const excerpts = excerptsOf(text)
-    if (excerpts[0] !== undefined) this.lengths.add(excerpts[0].split(" ").length)
-    for (const excerpt of excerpts) this.origins.set(excerpt, origin)
+    const words = wordsOf(text)
+    if (words.length < SHORTEST_PHRASE) return this
+    const length = Math.min(RUN_LENGTH, words.length)
+    this.lengths.add(length)
+    runHashes(words.map(hashOf), length).forEach((hash, start) => {
+      this.hashes.add(hash)
+      this.origins.set(words.slice(start, start + length).join(" "), origin)
+    })
     return this
   }
 
   foundIn(text: string): ReadonlyArray<{ readonly excerpt: string; readonly origin: Origin }> {
     const words = this.lengths.size === 0 ? [] : wordsOf(text)
-    return [...this.lengths]
-      .flatMap((length) => windows(words, length))
-      .flatMap((excerpt) => {
+    const hashes = words.map(hashOf)
+    const found: Array<{ excerpt: string; origin: Origin }> = []
+    for (const length of this.lengths) {
+      runHashes(hashes, length).forEach((hash, start) => {
+        if (!this.hashes.has(hash)) return
+        const excerpt = words.slice(start, start + length).join(" ")
         const origin = this.origins.get(excerpt)
-        return origin === undefined ? [] : [{ excerpt, origin }]
+        if (origin !== undefined) found.push({ excerpt, origin })
       })
+    }
+    return found
   }
 }
 

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { section, wholeNumber } from "../../settings/fields.js"
+import { wholeNumber } from "../../settings/fields.js"
 import { Condition, Pointer } from "./Condition.js"
 import { ActionClass } from "./Decision.js"
 import {
@@ -19,6 +19,7 @@ import {
   Seconds,
   text,
   texts,
+  section,
 } from "./fields.js"
 import { Oracle } from "./Oracle.js"
 

@@ -1,6 +1,20 @@
 import * as Schema from "effect/Schema"
-import { section, wholeNumber } from "../../settings/fields.js"
-import { assets, ChartKind, digest, fixed, Id, mapOf, maybe, oneOf, orElse, Partition, text, texts } from "./fields.js"
+import { wholeNumber } from "../../settings/fields.js"
+import {
+  assets,
+  ChartKind,
+  digest,
+  fixed,
+  Id,
+  mapOf,
+  maybe,
+  oneOf,
+  orElse,
+  Partition,
+  text,
+  texts,
+  section,
+} from "./fields.js"
 
 export const ROOT_FILE = "emulator-spec.yaml"
 export const MAX_CHARTS = 50_000

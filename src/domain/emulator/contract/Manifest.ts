@@ -1,6 +1,5 @@
 import * as Schema from "effect/Schema"
-import { section } from "../../settings/fields.js"
-import { Anything, digest, fixed, Id, list, mapOf, maybe, orElse, text, texts } from "./fields.js"
+import { Anything, digest, fixed, Id, list, mapOf, maybe, orElse, text, texts, section } from "./fields.js"
 
 const word = orElse(Schema.NullOr(Schema.String), null)
 

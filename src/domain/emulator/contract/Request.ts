@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
-import { section, wholeNumber } from "../../settings/fields.js"
+import { wholeNumber } from "../../settings/fields.js"
 import { datasetSwitches, sourceKinds, Target } from "./Contract.js"
-import { ChartKind, fixed, Id, list, maybe, oneOf, orElse, texts } from "./fields.js"
+import { ChartKind, fixed, Id, list, maybe, oneOf, orElse, texts, section } from "./fields.js"
 
 export const MAX_CANDIDATES = 3
 

@@ -1,6 +1,5 @@
 import * as Schema from "effect/Schema"
-import { section } from "../../settings/fields.js"
-import { Anything, digest, maybe, orElse, text, texts } from "./fields.js"
+import { Anything, digest, maybe, orElse, text, texts, section } from "./fields.js"
 
 const Query = Schema.Struct({
   spec_ref: maybe(Schema.String),

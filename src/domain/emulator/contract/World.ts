@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
-import { section, Share } from "../../settings/fields.js"
+import { Share } from "../../settings/fields.js"
 import { Condition, Pointer } from "./Condition.js"
-import { Anything, assets, digest, Id, list, mapOf, maybe, oneOf, orElse, text, texts } from "./fields.js"
+import { Anything, assets, digest, Id, list, mapOf, maybe, oneOf, orElse, text, texts, section } from "./fields.js"
 import { Oracle } from "./Oracle.js"
 
 const Rule = Schema.Struct({

@@ -1,10 +1,24 @@
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+
+// `Schema.optionalWith` checks a decoded value again at every level above it, which triples the cost of a chart.
+const decoded = <A>(): Schema.Schema<A> => Schema.Any
 
 /** A key that may be left out or left empty. */
 export const orElse = <A, I>(schema: Schema.Schema<A, I>, fallback: NoInfer<A>) =>
-  Schema.optionalWith(schema, { default: () => fallback, nullable: true })
+  Schema.optionalToRequired(Schema.NullOr(schema), decoded<A>(), {
+    decode: (written) => Option.getOrNull(written) ?? fallback,
+    encode: Option.some,
+  })
 
-export const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
+export const maybe = <A, I>(schema: Schema.Schema<A, I>) =>
+  Schema.optionalToOptional(Schema.NullOr(schema), decoded<A | undefined>(), {
+    decode: Option.filter((written) => written !== null),
+    encode: Option.filter((value) => value !== undefined),
+  })
+
+/** A group of keys that may be left out or left empty. */
+export const section = <A, I>(schema: Schema.Schema<A, I>) => orElse(schema, Schema.decodeUnknownSync(schema)({}))
 
 export const list = <A, I>(item: Schema.Schema<A, I>) => orElse(Schema.Array(item), [])
 

@@ -31,6 +31,9 @@ export const Plan = Schema.Struct({
 })
 export type Plan = typeof Plan.Type
 
+/** Whether a log's start record is the emulator's. */
+export const isStart = Schema.is(Schema.Struct({ t: Schema.String, plan: Plan }))
+
 export const HoldoutUse = Schema.Struct({
   group_id: Schema.String,
   comparison_id: Schema.String,
