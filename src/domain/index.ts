@@ -13,6 +13,7 @@ export { CheckJob, CheckResult, Conditions, RolloutJob, RolloutResult } from "./
 export { type Log, LOG_FORMAT, parseLog, replay, settledRows } from "./experiment/Log.js"
 export * from "./experiment/Policy.js"
 export { type Attempt, Evidence, Recourse, Result, resultFields, type Row, type Slot } from "./experiment/Row.js"
+export { Venue } from "./experiment/Venue.js"
 
 export { Header, Thresholds } from "./evolve/Header.js"
 export type { Plan } from "./evolve/Plan.js"

@@ -1,8 +1,25 @@
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import { RolloutsLive } from "../../layers/RolloutsLive.js"
+import { Executor } from "../../services/ports/Executor.js"
+import { Host } from "../../services/ports/Host.js"
 import { text } from "../framework/flags.js"
 
-export const queue = text("queue", "Run on the workers of this Redis URL")
+export const queue = text("queue", "The Redis URL of a queue of workers; also $CORTEX_QUEUE")
 
-/** Provides workspaces, the agent and an executor. */
-export const withExecutor = (_queue: string | undefined) => Effect.provide(RolloutsLive)
+export const queueUrl = (flag: string | undefined) => Effect.map(Host, ({ env }) => flag ?? (env.CORTEX_QUEUE || undefined))
+
+const chosenExecutor = (flag: string | undefined) =>
+  Layer.unwrapEffect(
+    Effect.gen(function* () {
+      const url = yield* queueUrl(flag)
+      if (url === undefined) return Layer.service(Executor)
+      return (yield* Effect.promise(() => import("../../layers/queue/ExecutorQueue.js"))).ExecutorQueue(url)
+    }),
+  )
+
+/** Provides workspaces, the agent, and an executor: the queue's if there is one, else this machine's. */
+export const withExecutor =
+  (flag: string | undefined) =>
+  <A, E, R>(program: Effect.Effect<A, E, R>) =>
+    program.pipe(Effect.provide(chosenExecutor(flag)), Effect.provide(RolloutsLive))

@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
 import { AgentIdentity } from "../agent/AgentReport.js"
 import { unknowable } from "../experiment/Row.js"
+import type { Venue } from "../experiment/Venue.js"
 import type { Settings } from "../settings/Settings.js"
 
 const orElse = <A, I>(schema: Schema.Schema<A, I>, fallback: NoInfer<A>) =>
@@ -77,6 +78,8 @@ export const Header = Schema.Struct({
   pooled: Schema.optional(
     Schema.Struct({ files: Names, tasks: Schema.Record({ key: Schema.String, value: TaskTally }) }),
   ),
+  /** Draws the order of the arms in a fixed design, so that no remote worker keeps getting the same one. */
+  order_seed: Schema.optional(Schema.Number),
   /** The inputs of a sequential policy. */
   design: Schema.optional(Schema.Unknown),
 })
@@ -96,3 +99,6 @@ export const sharesArms = (earlier: Header, now: Header): boolean =>
 /** Whether `earlier` had every one of these tasks, unchanged. */
 export const coversTasks = (earlier: Header, now: Header): boolean =>
   Object.entries(now.task_fingerprints).every(([id, fingerprint]) => earlier.task_fingerprints[id] === fingerprint)
+
+/** Absent in the original's files. */
+export const venueOf = ({ agent, isolation }: Header): Venue | undefined => agent && isolation && { agent, isolation }

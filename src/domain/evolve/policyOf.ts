@@ -62,7 +62,7 @@ export const policyOf = (header: Header): Reading => {
   })
   switch (design?.policy) {
     case undefined:
-      return reading(header, fixedPlan(interleave(taskIdsOf(header), header.arms, header.k)), () => [])
+      return reading(header, fixedPlan(interleave(taskIdsOf(header), header.arms, header.k, header.order_seed)), () => [])
     case "addition":
       return reading(header, Sequential.additionPolicy(design), (state) => Sequential.summarizeAddition(state).map(standing))
     case "removal":

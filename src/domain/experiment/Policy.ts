@@ -1,3 +1,5 @@
+import { lot, shuffled } from "../stats/lot.js"
+
 /** A rollout that a policy asks for. */
 export interface Request {
   readonly task: string
@@ -23,10 +25,8 @@ export const fixedPlan = (plan: ReadonlyArray<Request>): Policy<number, unknown,
   next: (settled, pending) => plan[settled + pending.length],
 })
 
-/** Task by task, run by run, arm by arm, so that drift reaches every arm alike. */
-export const interleave = (
-  tasks: ReadonlyArray<string>,
-  arms: ReadonlyArray<string>,
-  repeats: number,
-): ReadonlyArray<Request> =>
-  tasks.flatMap((task) => Array.from({ length: repeats }, () => arms.map((arm) => ({ task, arm }))).flat())
+/** Task by task, run by run, arm by arm, so that drift reaches every arm alike. A seed draws each run's order of arms. */
+export const interleave = (tasks: ReadonlyArray<string>, arms: ReadonlyArray<string>, repeats: number, seed?: number): ReadonlyArray<Request> =>
+  tasks
+    .flatMap((task) => Array.from({ length: repeats }, () => arms.map((arm) => ({ task, arm }))))
+    .flatMap((run, index) => (seed === undefined ? run : shuffled(run, Math.floor(lot(seed, index) * 2 ** 31))))

@@ -3,18 +3,19 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Header } from "../../domain/evolve/Header.js"
+import { type Header, venueOf } from "../../domain/evolve/Header.js"
 import { harnessOf, Inputs, inputsFile, type Plan, resultsName } from "../../domain/evolve/Plan.js"
 import { policyOf } from "../../domain/evolve/policyOf.js"
 import { notStarted, type RolloutJob, RolloutResult } from "../../domain/experiment/Job.js"
 import { endEvents } from "../../domain/experiment/Log.js"
 import type { Slot } from "../../domain/experiment/Row.js"
+import type { Venue } from "../../domain/experiment/Venue.js"
 import type { Project } from "../../domain/Project.js"
 import { count } from "../../domain/wording.js"
 import { openLog } from "../experiment/openLog.js"
 import { runExperiment } from "../experiment/runExperiment.js"
 import { listFolder } from "../files.js"
-import { Executor, type Venue } from "../ports/Executor.js"
+import { Executor } from "../ports/Executor.js"
 import { note } from "../ports/Progress.js"
 import { Store } from "../ports/Store.js"
 import { proveBrokenState } from "./brokenState.js"
@@ -77,7 +78,7 @@ export const conduct = Effect.fn("conduct")(function* (project: Project, plan: P
   const { caps, header, inputs } = plan
   if (plan.settled) return yield* scoreResults(project, plan.continues)
   const { max_invalid_rate, retries, retry_backoff_s } = project.settings.measurement
-  const venue = header.agent && header.isolation ? { agent: header.agent, isolation: header.isolation } : yield* (yield* Executor).venue(inputs.conditions)
+  const venue = venueOf(header) ?? (yield* (yield* Executor).venue(inputs.conditions))
   const fixed = header.jobs !== undefined
   const file = yield* begin(project, plan)
   yield* note(`${header.title}: ${fixed ? "" : "at most "}${count(plan.atMost, "rollout")}, ${header.workers} at a time, in ${basename(file)}`)

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Random from "effect/Random"
 import * as Record from "effect/Record"
 import { layoutOf } from "../../domain/agent/layout.js"
 import { armFingerprint, sweepHash, taskFingerprint } from "../../domain/evolve/fingerprints.js"
@@ -65,7 +66,9 @@ export const draftExperiment = Effect.fn("draftExperiment")(function* (
   options: RunOptions,
 ) {
   const conditions = conditionsOf(project.settings)
-  const { agent, isolation } = yield* (yield* Executor).venue(conditions)
+  const executor = yield* Executor
+  const { agent, isolation } = yield* executor.venue(conditions)
+  const remote = (yield* executor.remoteSlots) !== undefined
   const caps = capsOf(project, options)
   if (caps.usd !== null && !agent.reportsCost) {
     return yield* new InvalidRequest({
@@ -103,10 +106,11 @@ export const draftExperiment = Effect.fn("draftExperiment")(function* (
     isolation,
     thresholds,
     workers: parallel.workers,
+    order_seed: remote ? yield* Random.nextIntBetween(0, 2 ** 31) : undefined,
     ...fingerprints,
     candidate_kind: "",
     ...fields,
   })
-  return { header: { ...header, parallel } as Header, inputs: { conditions, tasks, arms } satisfies Inputs, caps }
+  return { header: { ...header, parallel: remote ? undefined : parallel } as Header, inputs: { conditions, tasks, arms } satisfies Inputs, caps }
 })
 export type Draft = Effect.Effect.Success<ReturnType<typeof draftExperiment>>

@@ -1,9 +1,10 @@
 import { basename } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { venueOf } from "../../domain/evolve/Header.js"
 import { Inputs, inputsFile, type Plan } from "../../domain/evolve/Plan.js"
 import { settledRows } from "../../domain/experiment/Log.js"
-import { fingerprintOf } from "../../domain/files/digest.js"
+import { venueId } from "../../domain/experiment/Venue.js"
 import type { Project } from "../../domain/Project.js"
 import { workersFor } from "../experiment/workersFor.js"
 import { readOptional } from "../files.js"
@@ -38,8 +39,9 @@ export const planResumption = Effect.fn("planResumption")(function* (project: Pr
         : new CannotResume({ problem: `The frozen inputs of ${basename(file)} are missing or damaged.`, remedy: "Move that file out of .evolve/runs, and start the experiment again." }),
     ),
   )
-  const { agent, isolation } = yield* (yield* Executor).venue(inputs.conditions)
-  if (fingerprintOf([agent.version, agent.setup, isolation]) !== fingerprintOf([header.agent?.version, header.agent?.setup, header.isolation])) {
+  const recorded = venueOf(header)
+  const { agent, isolation } = yield* (yield* Executor).venue(inputs.conditions, recorded)
+  if (recorded === undefined || venueId({ agent, isolation }) !== venueId(recorded)) {
     return yield* new CannotResume({
       problem: `${basename(file)} began on ${agent.name} ${header.cli_version} with ${header.isolation} isolation. The agent, its set-up or the isolation differs now (${agent.version}, ${isolation}), and the two cannot be mixed.`,
       remedy: "Restore them, or run the original command again to begin a new experiment.",

@@ -17,22 +17,28 @@ export const realLocation = (path: string): Effect.Effect<string, PlatformError,
     return real ?? join(yield* realLocation(dirname(path)), basename(path))
   })
 
+const expand = (path: string, home: string) => path.replace(/^~(?=\/|$)/, () => home)
+
+/** Where a sandbox root really lies, provided that Cortex may create and delete folders there. */
+export const safeSandboxRoot = Effect.fnUntraced(function* (written: string, repository: string) {
+  const { home } = yield* Host
+  const wanted = expand(written, home)
+  const path = isAbsolute(wanted) ? yield* realLocation(resolve(wanted)) : wanted
+  const reason = sandboxRootFault(path, repository, home)
+  return reason === undefined ? path : yield* new UnsafeSandboxRoot({ path: wanted, reason })
+})
+
 /** Finds the repository around `folder` and reads its settings. Without a config.yaml, the defaults apply. */
 export const openProject = Effect.fn("openProject")(function* (folder?: string) {
   const host = yield* Host
   const root = yield* (yield* Git).root(resolve(host.cwd, folder ?? "."))
   const paths = evolvePaths(root)
   const written = yield* decodeYaml(Settings, ".evolve/config.yaml", (yield* readOptional(paths.config)) ?? "")
-  const expand = (path: string) => path.replace(/^~(?=\/|$)/, () => host.home)
-
-  const wanted = expand(written.environment.sandbox_root)
-  const sandboxRoot = isAbsolute(wanted) ? yield* realLocation(resolve(wanted)) : wanted
-  const reason = sandboxRootFault(sandboxRoot, root, host.home)
-  if (reason !== undefined) return yield* new UnsafeSandboxRoot({ path: wanted, reason })
+  const sandboxRoot = yield* safeSandboxRoot(written.environment.sandbox_root, root)
 
   const settings: Settings = {
     ...written,
-    collection: { ...written.collection, transcripts_dir: resolve(root, expand(written.collection.transcripts_dir)) },
+    collection: { ...written.collection, transcripts_dir: resolve(root, expand(written.collection.transcripts_dir, host.home)) },
     environment: { ...written.environment, sandbox_root: sandboxRoot },
   }
   return { root, paths, settings } satisfies Project
