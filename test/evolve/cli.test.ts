@@ -1,61 +1,11 @@
-import { readdirSync, readFileSync, symlinkSync } from "node:fs"
-import { createServer } from "node:http"
+import { symlinkSync } from "node:fs"
 import { join } from "node:path"
-import { expect, it, onTestFinished, vi } from "vitest"
-import { rule } from "../support/fakeShop.js"
+import { expect, it } from "vitest"
+import { eventually, gatedRepository } from "../support/gatedRepository.js"
 import { sandbox } from "../support/sandbox.js"
 
-const eventually = (condition) => vi.waitFor(condition, { timeout: 120_000, interval: 50 })
-
-/** Counts agent runs from outside their sandboxes, and can hold them up. */
-const turnstile = async () => {
-  const gate = { runs: 0, openUpTo: Infinity, waiting: 0 }
-  const server = createServer((_, response) => (++gate.runs <= gate.openUpTo ? response.end() : gate.waiting++))
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve))
-  onTestFinished(() => void (server.closeAllConnections(), server.close()))
-  return Object.assign(gate, { port: server.address().port })
-}
-
-const repository = async (settings = {}) => {
-  const repo = sandbox({ name: "my repo é" })
-  const gate = await turnstile()
-  const ids = ["01", "02"]
-  const base = repo.commit(Object.fromEntries(ids.map((id) => [`src/${id}.txt`, "broken\n"])))
-  for (const id of ids) {
-    repo.write({
-      [`.evolve/tasks/${id}/task.yaml`]: `id: ${id}\ntitle: Part ${id}: mend it\nbase_sha: ${base.slice(0, 7)}\n`,
-      [`.evolve/tasks/${id}/prompt.txt`]: id,
-      [`.evolve/tasks/${id}/check.sh`]: `grep -q fixed src/${id}.txt\n`,
-      [`.evolve/tasks/${id}/fix.patch`]: `--- a/src/${id}.txt\n+++ b/src/${id}.txt\n@@ -1 +1 @@\n-broken\n+fixed\n`,
-    })
-  }
-  repo.write({
-    ".evolve/candidate/helpful/RULE.md": rule("HELP"),
-    ".evolve/agent.sh": `#!/bin/bash
-exec 3<>/dev/tcp/127.0.0.1/${gate.port}; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; read -r _ <&3
-if grep -rqs HELP .claude CLAUDE.md; then echo fixed > "src/$(cat).txt"; fi
-echo "{\\"rules\\": [$([ -e .claude/rules/helpful.md ] && echo '"helpful"')], \\"cost_usd\\": 0.1}"
-`,
-  })
-  repo.configure({
-    agent: { name: "command", command: [".evolve/agent.sh"], reports: ["loading", "cost"] },
-    ...settings,
-  })
-  const rows = () =>
-    readdirSync(join(repo.root, ".evolve/runs"))
-      .filter((name) => name.endsWith(".jsonl"))
-      .flatMap((name) =>
-        readFileSync(join(repo.root, ".evolve/runs", name), "utf8")
-          .trim()
-          .split("\n")
-          .map((line) => JSON.parse(line)),
-      )
-      .filter((record) => record.v)
-  return { ...repo, gate, rows }
-}
-
 it("survives SIGKILL and Ctrl-C: exactly the planned rollouts, and only those in flight are paid for twice", async () => {
-  const repo = await repository()
+  const repo = await gatedRepository()
   const stopAfter = async (finished, signal, args) => {
     Object.assign(repo.gate, { openUpTo: repo.gate.runs + finished, waiting: 0 })
     const { child, ended } = repo.launch([...args, "--parallel", "2"])
@@ -77,7 +27,7 @@ it("survives SIGKILL and Ctrl-C: exactly the planned rollouts, and only those in
 })
 
 it("estimates without spending, detaches, and ends with plain lines and the next command", async () => {
-  const repo = await repository()
+  const repo = await gatedRepository()
   const estimate = await repo.json("evaluate", "helpful", "--dry-run")
   expect([estimate.at_most.rollouts, estimate.expected.rollouts < 60, repo.gate.runs]).toEqual([60, true, 0])
 
@@ -96,7 +46,7 @@ it("estimates without spending, detaches, and ends with plain lines and the next
 })
 
 it("compares an uncommitted edit, and the harness at two refs through a link", async () => {
-  const repo = await repository()
+  const repo = await gatedRepository()
   repo.write({ "CLAUDE.md": "HELP" })
   expect(await repo.json("compare", "--file", "CLAUDE.md")).toMatchObject({
     verdict: "BETTER",
@@ -113,7 +63,7 @@ it("compares an uncommitted edit, and the harness at two refs through a link", a
 })
 
 it("refuses bad input by name, with a remedy, before any rollout", async () => {
-  const repo = await repository()
+  const repo = await gatedRepository()
   const good = repo.read(".evolve/config.yaml")
   const refusal = async (files, ...args) => {
     repo.write({ ".evolve/config.yaml": good, ...files })
