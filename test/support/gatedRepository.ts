@@ -10,8 +10,14 @@ export const eventually = (condition) => vi.waitFor(condition, { timeout: 120_00
 
 /** Counts agent runs from outside their sandboxes, and can hold them up. */
 const turnstile = async () => {
-  const gate = { runs: 0, openUpTo: Infinity, waiting: 0 }
-  const server = createServer((_, response) => (++gate.runs <= gate.openUpTo ? response.end() : gate.waiting++))
+  const gate = { runs: 0, openUpTo: Infinity, waiting: 0, held: [] }
+  gate.release = () => {
+    gate.openUpTo = Infinity
+    for (const response of gate.held.splice(0)) response.end()
+  }
+  const server = createServer((_, response) =>
+    ++gate.runs <= gate.openUpTo ? response.end() : (gate.waiting++, gate.held.push(response)),
+  )
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve))
   onTestFinished(() => void (server.closeAllConnections(), server.close()))
   return Object.assign(gate, { port: server.address().port })
