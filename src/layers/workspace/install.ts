@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import { isWithin } from "../../domain/files/Bundle.js"
 import { knownSecrets, maskSecrets } from "../../domain/secrets/mask.js"
 import type { EnvironmentSettings } from "../../domain/settings/environment.js"
+import { withoutAdvice } from "../../domain/workspace/installErrors.js"
 import { isDependency, toolFolders, TOOLS, toolVariables } from "../../domain/workspace/installPlan.js"
 import { Host } from "../../services/ports/Host.js"
 import { succeeded } from "../../services/ports/Process.js"
@@ -122,7 +123,7 @@ export const install = Effect.fn("install")(function* (draft: string, installati
   if (!succeeded(output)) {
     return yield* new WorkspaceFailed({
       step: "setup",
-      detail: maskSecrets(lastWords(output), knownSecrets(host.env)) || `\`${script}\` failed without a word.`,
+      detail: maskSecrets(withoutAdvice(lastWords(output)), knownSecrets(host.env)) || `\`${script}\` failed without a word.`,
       remedy: "Set environment.setup in .evolve/config.yaml to a command that installs the dependencies, or to none.",
     })
   }
