@@ -27,6 +27,7 @@ test("one by one: nothing before approval, claims are checked, and only ACCEPT r
       estimate: { rollouts: 8, tokens: 1_200_000, cost_usd: null },
     },
   )
+  expect((await cortex("prune", "status")).stdout).toContain("(`cortex prune next`) are cheaper here, but prove less")
   expect((await cortex("prune", "next")).code).toBe(1)
   expect((await cortex("prune", "approve", "--yes")).code).toBe(2)
   await cortex("prune", "approve")

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { costOf, tokenCount } from "../../domain/cycle/journal.js"
 import type { Project } from "../../domain/Project.js"
-import { type Estimate, groupItems } from "../../domain/prune/Plan.js"
+import { type Estimate, groupItems, sweepsAreCheaper } from "../../domain/prune/Plan.js"
 import { count, dollars, duration } from "../../domain/wording.js"
 import { type PassStatus, passStatus } from "../../services/prune/pass.js"
 import { openProject } from "../../services/project/openProject.js"
@@ -10,6 +10,10 @@ import { lines, table } from "../framework/text.js"
 
 export const describeEstimate = ({ cost_usd, rollouts, seconds, tokens, workers }: Estimate): string =>
   `${count(rollouts, "rollout")}, ${duration(seconds)} (${workers} at a time), ${tokenCount(tokens)}, ${dollars(cost_usd)}`
+
+const WHY_DEARER = `
+The sweeps (\`cortex prune next\`) are cheaper here, but prove less: each accepts a removal when its few runs show no
+loss, which can miss an item that helps only sometimes. \`cortex prune run\` goes on until a loss is ruled out.`
 
 export const renderPass = (pass: PassStatus): string => {
   if (pass.status === "none") return `There is no prune plan. ${pass.next}`
@@ -48,6 +52,7 @@ export const renderPass = (pass: PassStatus): string => {
           ["basis", estimate.basis],
           ...(actual ? [["spent", costOf(actual)]] : []),
         ]),
+    pass.status === "proposed" && sweepsAreCheaper(pass) && WHY_DEARER,
     "",
     `status: ${pass.status}${pass.status === "approved" ? `, ${count(groupItems(pass).length, "item")} left` : ""}${pass.status === "proposed" ? "; nothing runs until you approve" : ""}`,
     pass.running ? `A measurement is running, ${pass.running}.` : pass.status !== "done" && pass.next,

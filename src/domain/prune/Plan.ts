@@ -63,6 +63,10 @@ export const isGroupable = (item: PlanItem): boolean => isOpen(item) || item.sta
 export const groupItems = (plan: PrunePlan): ReadonlyArray<PlanItem> =>
   plan.items.filter(plan.group ? isGroupable : isOpen)
 
+/** Whether one sweep each would test the same items as the group, in fewer rollouts. */
+export const sweepsAreCheaper = ({ estimate, group, items }: Pick<PrunePlan, "estimate" | "group" | "items">): boolean =>
+  items.every(({ state }) => state !== "blocked") && estimate.rollouts < (group?.expected.rollouts ?? 0)
+
 /** Most doubted first while the judge is on and has scored every open item; otherwise as planned. */
 export const inOrder = (items: ReadonlyArray<PlanItem>, judgeIsOn: boolean): ReadonlyArray<PlanItem> =>
   judgeIsOn && items.filter(isOpen).every((item) => typeof item.jev_rank === "number")
