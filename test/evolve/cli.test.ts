@@ -80,6 +80,10 @@ it("refuses bad input by name, with a remedy, before any rollout", async () => {
   expect(await refusal(config("environment:\n  permission_mode: bypassPermissions"))).toMatch(/is refused/)
   expect(await refusal(config("environment:\n  sandbox_root: /home"))).toMatch(/^UnsafeSandboxRoot/)
   expect(await refusal(config(good.replace(".evolve/agent.sh", "no-such-agent")))).toMatch(/^AgentUnavailable/)
+  for (const name of ["", "name: claude, "])
+    expect(await refusal(config(`agent: { ${name}command: [my-agent] }`))).toMatch(
+      /^InvalidFile: .*agent.name is claude/,
+    )
   expect(await refusal({}, "--taks", "01")).toMatch(/^UsageError: Unknown option '--taks'/)
   expect(await refusal({}, "--k", "0")).toMatch(/^UsageError: --k takes a whole number/)
   expect(await refusal({ ".evolve/tasks/02/task.yaml": "base_sha: 1234567" })).toMatch(/^UnknownRevision/)

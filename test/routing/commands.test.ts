@@ -117,7 +117,11 @@ test("only a clash of names and unsafe links are errors, and each is named", asy
 
 test("a candidate gets the strict rules", async () => {
   const box = sandbox()
-  const base = box.commit({ "api/a.py": "broken\n", "web/a.js": "broken\n", ".claude/skills/old/SKILL.md": skill("old") })
+  const base = box.commit({
+    "api/a.py": "broken\n",
+    "web/a.js": "broken\n",
+    ".claude/skills/old/SKILL.md": skill("old"),
+  })
   box.write({
     ...task("01", base, "api/a.py"),
     ...task("02", base, "web/a.js"),
@@ -144,11 +148,16 @@ test("the harness tools", async () => {
   const box = sandbox()
   box.configure()
   expect((await box.cortex("harness", "hash")).stdout).toBe("empty\n")
-  const harness = { ".claude/rules/api.md": rule(["api/**"]), ".claude/rules/web.md": rule(["web/**"]), "CLAUDE.md": "Hi" }
+  const harness = {
+    ".claude/rules/api.md": rule(["api/**"]),
+    ".claude/rules/web.md": rule(["web/**"]),
+    "CLAUDE.md": "Hi",
+  }
   box.commit({ ...harness, "api/old.txt": "a\n" })
   const listing = Object.entries(harness).map(([path, text]) => `${sha256(text)}  ./${path}\n`)
   expect((await box.json("harness", "hash")).hash).toBe(sha256(listing.join("")).slice(0, 16))
-  expect((await box.json("harness", "sandbox-dir")).path).toBe(join(box.folder, "sandboxes", sha256(box.root).slice(0, 12)))
+  expect((await box.json("harness", "sandbox-dir")).path).toBe(join(box.folder, "sandboxes"))
+  expect(box.exists("../sandboxes/snapshots")).toBe(true)
 
   box.write({ "api/néw.txt": Buffer.from("caf\xe9\r\n", "latin1"), "CLAUDE.md": "Changed" })
   const run = { cwd: box.root, env: box.env }

@@ -33,6 +33,6 @@ export default command({
       `Cortex is set up in ${root}.`,
       agent === "codex" && "Codex has no project commands: ask it to follow a file in .evolve/commands/.",
       created.includes(".evolve/config.yaml") &&
-        "Next: pin baseline.model in .evolve/config.yaml, then run `cortex doctor` and `cortex status`.",
+        "Next: pin baseline.model in .evolve/config.yaml, check the machine with `cortex doctor`, and make tasks with `cortex mine`.",
     ),
 })

@@ -1,11 +1,15 @@
 import * as Effect from "effect/Effect"
-import { sandboxFolder } from "../../domain/settings/sandboxRoot.js"
+import { storageRoot } from "../../layers/workspace/storage.js"
 import { openProject } from "../../services/project/openProject.js"
 import { command } from "../framework/command.js"
 
 export default command({
   parameters: {},
   example: "cortex harness sandbox-dir",
-  run: () => Effect.map(openProject(), ({ root, settings }) => ({ path: sandboxFolder(settings.environment.sandbox_root, root) })),
+  run: () =>
+    openProject().pipe(
+      Effect.flatMap(({ settings }) => storageRoot(settings.environment.sandbox_root)),
+      Effect.map((path) => ({ path })),
+    ),
   render: ({ path }) => path,
 })

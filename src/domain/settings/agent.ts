@@ -28,3 +28,9 @@ export const AgentSettings = Schema.Struct({
   personal_settings: setting(Schema.Boolean, false, "Whether your own instructions, skills and rules join every arm"),
 })
 export type AgentSettings = typeof AgentSettings.Type
+
+/** A command that would be passed over, so that another agent ran and was paid for in its place. */
+export const agentProblems = ({ command, name }: AgentSettings): ReadonlyArray<string> =>
+  command.length > 0 && name !== "command"
+    ? [`agent.command is set, but agent.name is ${name}; set agent.name to command, or remove agent.command`]
+    : []

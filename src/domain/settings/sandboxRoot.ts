@@ -1,7 +1,6 @@
-import { isAbsolute, join } from "node:path"
+import { isAbsolute } from "node:path"
 import * as Schema from "effect/Schema"
 import { isWithin } from "../files/Bundle.js"
-import { sha256 } from "../files/digest.js"
 
 export class UnsafeSandboxRoot extends Schema.TaggedError<UnsafeSandboxRoot>()("UnsafeSandboxRoot", {
   path: Schema.String,
@@ -26,7 +25,3 @@ export const sandboxRootFault = (path: string, repository: string, home: string)
   if (isWithin(path, repository) || isWithin(repository, path)) return "it overlaps the repository"
   return undefined
 }
-
-/** One repository's own folder under the sandbox root. */
-export const sandboxFolder = (sandboxRoot: string, repository: string): string =>
-  join(sandboxRoot, sha256(repository).slice(0, 12))

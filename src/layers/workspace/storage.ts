@@ -63,6 +63,9 @@ const claimRoot = (wanted: string): string => {
   })
 }
 
+/** The folder that holds this user's snapshots and workspaces, created if need be. */
+export const storageRoot = (wanted: string) => onDisk(() => claimRoot(wanted))
+
 /** Only folders with names like ours are ever removed. */
 const entriesOf = (folder: string): ReadonlyArray<string> =>
   [...new Set(fs.readdirSync(folder).flatMap((name) => /^[a-z]+-[0-9a-f]{16}(?=(?:\.lock)?$)/.exec(name) ?? []))].map(
@@ -95,7 +98,7 @@ export type Storage = Effect.Effect.Success<ReturnType<typeof openStorage>>
  * running Cortex. Each is locked while in use, so any process may remove the rest at any time.
  */
 export const openStorage = Effect.fn("openStorage")(function* (wanted: string, temp: string) {
-  const root = yield* onDisk(() => claimRoot(wanted))
+  const root = yield* storageRoot(wanted)
   const [snapshots, workspaces] = [join(root, "snapshots"), join(root, "workspaces")]
   const freshName = (kind: string) => `${kind}-${randomBytes(8).toString("hex")}`
 

@@ -4,6 +4,8 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { decodeYaml } from "../../domain/files/yaml.js"
 import { evolvePaths, type Project } from "../../domain/Project.js"
+import { InvalidFile } from "../../domain/Refusal.js"
+import { agentProblems } from "../../domain/settings/agent.js"
 import { sandboxRootFault, UnsafeSandboxRoot } from "../../domain/settings/sandboxRoot.js"
 import { Settings } from "../../domain/settings/Settings.js"
 import { ifMissing, readOptional } from "../files.js"
@@ -33,12 +35,18 @@ export const openProject = Effect.fn("openProject")(function* (folder?: string) 
   const host = yield* Host
   const root = yield* (yield* Git).root(resolve(host.cwd, folder ?? "."))
   const paths = evolvePaths(root)
-  const written = yield* decodeYaml(Settings, ".evolve/config.yaml", (yield* readOptional(paths.config)) ?? "")
+  const file = ".evolve/config.yaml"
+  const written = yield* decodeYaml(Settings, file, (yield* readOptional(paths.config)) ?? "")
+  const problems = agentProblems(written.agent)
+  if (problems.length > 0) return yield* new InvalidFile({ file, problems })
   const sandboxRoot = yield* safeSandboxRoot(written.environment.sandbox_root, root)
 
   const settings: Settings = {
     ...written,
-    collection: { ...written.collection, transcripts_dir: resolve(root, expand(written.collection.transcripts_dir, host.home)) },
+    collection: {
+      ...written.collection,
+      transcripts_dir: resolve(root, expand(written.collection.transcripts_dir, host.home)),
+    },
     environment: { ...written.environment, sandbox_root: sandboxRoot },
   }
   return { root, paths, settings } satisfies Project
