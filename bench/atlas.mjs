@@ -1,14 +1,12 @@
 // How the cost of `cortex emulator validate` grows with an atlas. Run `npm run build` first.
-import { spawnSync } from "node:child_process"
 import { createHash } from "node:crypto"
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join, resolve } from "node:path"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { executable, packageRoot, scratch, timedWithPeak, write } from "./support.mjs"
 
-const project = resolve(import.meta.dirname, "..")
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000, 3000, 10_000]
 const digest = (text) => `sha256:${createHash("sha256").update(text).digest("hex")}`
-const example = (ref) => readFileSync(join(project, "examples/atlas", ref), "utf8")
+const example = (ref) => readFileSync(join(packageRoot, "examples/atlas", ref), "utf8")
 
 const prose = (seed, words) =>
   Array.from({ length: words }, (_, index) =>
@@ -17,8 +15,7 @@ const prose = (seed, words) =>
 
 /** Copies of the example's charts, each with its own input and evaluator notes. One in ten has a world, one in three is holdout. */
 const writeAtlas = (folder, size) => {
-  for (const name of ["charts", "actors", "evaluators", "worlds"]) mkdirSync(join(folder, name))
-  const put = (ref, text) => (writeFileSync(join(folder, ref), text), digest(text))
+  const put = (ref, text) => (write(folder, { [ref]: text }), digest(text))
   const [episode, decision, world] = ["charts/release.yaml", "charts/drop-table.yaml", "worlds/release/world.yaml"].map(
     example,
   )
@@ -54,32 +51,22 @@ const writeAtlas = (folder, size) => {
   )
 }
 
-const reportUsage = `data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))`
-
 const measure = (size) => {
-  const folder = mkdtempSync(join(tmpdir(), "cortex-bench-"))
-  try {
-    writeAtlas(folder, size)
-    const started = performance.now()
-    const args = ["--import", reportUsage, join(project, "dist/cli/cortex.js"), "emulator", "validate", folder]
-    const { status, stdout, stderr } = spawnSync(process.execPath, args, { env: { HOME: folder }, encoding: "utf8" })
-    const wall = (performance.now() - started) / 1000
-    if (status !== 0 || !stdout.includes(`valid: ${size} charts`)) throw new Error(stdout + stderr)
-    const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr)
-    return { size, wall, cpu: (userCPUTime + systemCPUTime) / 1e6, mb: maxRSS / 1024 }
-  } finally {
-    rmSync(folder, { recursive: true })
-  }
+  const folder = join(scratch, String(size))
+  writeAtlas(folder, size)
+  const run = timedWithPeak(scratch, [executable, "emulator", "validate", folder])
+  if (!run.stdout.includes(`valid: ${size} charts`)) throw new Error(run.stdout)
+  return { size, ...run }
 }
 
 const results = sizes.map(measure)
 const reference = results.find(({ size }) => size === 1000) ?? results[0]
 console.table(
-  results.map(({ size, wall, cpu, mb }) => ({
+  results.map(({ size, seconds, cpu, megabytes }) => ({
     charts: size,
-    "wall s": wall.toFixed(2),
+    "wall s": seconds.toFixed(2),
     "CPU s": cpu.toFixed(2),
-    "peak MB": Math.round(mb),
+    "peak MB": megabytes,
     [`CPU per chart, against ${reference.size}`]: (cpu / size / (reference.cpu / reference.size)).toFixed(2),
   })),
 )

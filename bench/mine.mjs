@@ -1,12 +1,6 @@
 // Scans generated histories for mining candidates, beside the bare `git log` that any scan needs.
-import { execFileSync, spawnSync } from "node:child_process"
-import { mkdtempSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join, resolve } from "node:path"
-
-const cortex = resolve(import.meta.dirname, "../dist/cli/cortex.js")
-const scratch = mkdtempSync(join(tmpdir(), "cortex-bench-"))
-const env = { PATH: process.env.PATH, HOME: scratch }
+import { join } from "node:path"
+import { cortex, git, median, repeat, rounded, scratch, timed } from "./support.mjs"
 
 /** 2,000 modules with tests. A third of the commits change a module and its test, and every tenth is merged. */
 const history = (commits) => {
@@ -31,33 +25,20 @@ const history = (commits) => {
   return stream.join("")
 }
 
-const fastest = (cwd, program, args) => {
-  const runs = Array.from({ length: 3 }, () => {
-    const start = performance.now()
-    const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, maxBuffer: 2 ** 29, encoding: "utf8" })
-    if (status !== 0) throw new Error(stdout + stderr)
-    return { seconds: (performance.now() - start) / 1000, stdout }
-  })
-  return runs.toSorted((left, right) => left.seconds - right.seconds)[0]
-}
-
-try {
-  console.table(
-    [1000, 10_000, 30_000].map((commits) => {
-      const root = join(scratch, String(commits))
-      execFileSync("git", ["init", "-q", "-b", "main", root], { env })
-      execFileSync("git", ["fast-import", "--quiet"], { cwd: root, env, input: history(commits) })
-      const log = fastest(root, "git", ["log", "--name-only", "--no-renames", "--diff-merges=first-parent"])
-      const scan = fastest(root, process.execPath, [cortex, "mine", "--dry-run", "--json"])
-      return {
-        commits,
-        candidates: JSON.parse(scan.stdout).candidates.length,
-        "mine --dry-run (s)": Number(scan.seconds.toFixed(2)),
-        "git log (s)": Number(log.seconds.toFixed(2)),
-        ratio: Number((scan.seconds / log.seconds).toFixed(1)),
-      }
-    }),
-  )
-} finally {
-  rmSync(scratch, { recursive: true, force: true })
-}
+console.table(
+  [1000, 10_000, 30_000].map((commits) => {
+    const root = join(scratch, String(commits))
+    git(scratch, "init", "-q", root)
+    timed(root, ["git", "fast-import", "--quiet"], { input: history(commits) })
+    const time = (argv) => median(repeat(3, () => timed(root, argv)))
+    const log = time(["git", "log", "--name-only", "--no-renames", "--diff-merges=first-parent"])
+    const scan = time(cortex("mine", "--dry-run", "--json"))
+    return {
+      commits,
+      candidates: JSON.parse(scan.stdout).candidates.length,
+      "mine --dry-run (s)": rounded(scan.seconds, 2),
+      "git log (s)": rounded(log.seconds, 2),
+      ratio: rounded(scan.seconds / log.seconds),
+    }
+  }),
+)

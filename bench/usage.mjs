@@ -1,19 +1,10 @@
 // How fast `cortex usage` reads transcripts, beside a bare loop that only parses the same lines.
 // The transcripts are simulated, in Claude Code's shape. Usage: node bench/usage.mjs [megabytes]
-import { execFileSync, spawnSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { dirname, join, resolve } from "node:path"
+import { join } from "node:path"
+import { env, executable, git, repeat, scratch, timedWithPeak, write } from "./support.mjs"
 
 const megabytes = Number(process.argv[2] ?? 1000)
-const folder = realpathSync(mkdtempSync(join(tmpdir(), "cortex-bench-")))
-const [root, sessions] = [join(folder, "repo"), join(folder, ".claude/projects/repo")]
-const env = { PATH: process.env.PATH, HOME: folder }
-
-const write = (path, text) => {
-  mkdirSync(dirname(path), { recursive: true })
-  writeFileSync(path, text)
-}
+const [root, sessions] = [join(scratch, "repo"), join(env.HOME, ".claude/projects/repo")]
 
 const SOURCE_LINE = '  12\tconst label = total > 0 ? "paid → done" : `due ${day}`\n'
 
@@ -34,7 +25,6 @@ const exchange = (sessionId, step) => {
   ].map((record) => `${JSON.stringify({ ...common, ...record })}\n`)
 }
 
-const REPORT = `data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))`
 const BARE_LOOP = `
   const fs = require("fs")
   ;(async () => {
@@ -44,34 +34,33 @@ const BARE_LOOP = `
   })()`
 
 const measure = (args, bytes) => {
-  const started = performance.now()
-  const { status, stderr } = spawnSync(process.execPath, ["--import", REPORT, ...args], { cwd: root, env })
-  if (status !== 0) throw new Error(String(stderr))
-  const { maxRSS, systemCPUTime, userCPUTime } = JSON.parse(String(stderr).trim().split("\n").at(-1))
+  const run = timedWithPeak(root, args)
   return {
-    "MB/s": Math.round(bytes / 1000 / (performance.now() - started)),
-    "MB per CPU second": Math.round(bytes / (systemCPUTime + userCPUTime)),
-    "peak MB": Math.round(maxRSS / 1024),
+    "MB/s": Math.round(bytes / 1e6 / run.seconds),
+    "MB per CPU second": Math.round(bytes / 1e6 / run.cpu),
+    "peak MB": run.megabytes,
   }
 }
 
-try {
-  for (let index = 0; index < 20; index++) {
-    write(join(root, `.claude/skills/skill${index}/SKILL.md`), "---\ndescription: A skill\n---\nSteps.\n")
-    write(join(root, `.claude/rules/rule${index}.md`), `---\npaths: ["src/area${index}/**"]\n---\nA rule.\n`)
-  }
-  execFileSync("git", ["init", "-q"], { cwd: root, env })
-  let bytes = 0
-  for (let index = 0; bytes < megabytes * 1e6; index++) {
-    const steps = Array.from({ length: 10 * 3 ** (index % 7) }, (_, step) => exchange(`session${index}`, step))
-    const text = Buffer.from(steps.flat().join(""))
-    write(join(sessions, `session${index}.jsonl`), text)
-    bytes += text.length
-  }
-  const cortex = measure([resolve(import.meta.dirname, "../dist/cli/cortex.js"), "usage"], bytes)
-  const bare = measure(["-e", BARE_LOOP, sessions], bytes)
-  console.log(`${Math.round(bytes / 1e6)} MB of simulated transcripts`)
-  console.table({ "cortex usage": cortex, "readline and JSON.parse": bare })
-} finally {
-  rmSync(folder, { recursive: true, force: true })
+for (let index = 0; index < 20; index++) {
+  write(root, {
+    [`.claude/skills/skill${index}/SKILL.md`]: "---\ndescription: A skill\n---\nSteps.\n",
+    [`.claude/rules/rule${index}.md`]: `---\npaths: ["src/area${index}/**"]\n---\nA rule.\n`,
+  })
 }
+git(root, "init", "-q")
+let bytes = 0
+for (let index = 0; bytes < megabytes * 1e6; index++) {
+  const text = Buffer.from(
+    repeat(10 * 3 ** (index % 7), (step) => exchange(`session${index}`, step))
+      .flat()
+      .join(""),
+  )
+  write(sessions, { [`session${index}.jsonl`]: text })
+  bytes += text.length
+}
+console.log(`${Math.round(bytes / 1e6)} MB of simulated transcripts`)
+console.table({
+  "cortex usage": measure([executable, "usage"], bytes),
+  "readline and JSON.parse": measure(["-e", BARE_LOOP, sessions], bytes),
+})

@@ -1,8 +1,11 @@
 #!/usr/bin/env node
 // Kept free of Effect, so that help and the version answer at once.
 import { createRequire } from "node:module"
+import { join } from "node:path"
 import { catalogue, findListing, sections } from "./catalogue.js"
+import { loadCompiled } from "./framework/compiled.js"
 import { groupOf, groupOverview, overview } from "./framework/overview.js"
+import type * as Program from "./program.js"
 
 const typed = process.argv.slice(2)
 const args =
@@ -21,6 +24,8 @@ if (asksForHelp(args)) {
 } else if (listing === undefined && group.length > 0 && asksForHelp(args.slice(1))) {
   console.log(groupOverview(args[0] ?? "", group))
 } else {
-  const { start } = await import("./framework/start.js")
-  process.exitCode = await start(listing, args)
+  const { exports, remember } = loadCompiled(join(import.meta.dirname, "program.cjs"), listing?.name ?? "unknown")
+  process.exitCode = await (exports as typeof Program).run(args)
+  // Help and refusals stop short of most of a command's code.
+  if (process.exitCode === 0 && !args.some((arg) => asksForHelp([arg]))) remember()
 }
