@@ -32,3 +32,6 @@ export interface Project {
   readonly paths: ReturnType<typeof evolvePaths>
   readonly settings: Settings
 }
+
+/** What `cortex init` adds to `.gitignore`. */
+export const ignoredByInit = [".evolve/runs/", ".evolve/candidate/", ".evolve/jev/", ".env"]

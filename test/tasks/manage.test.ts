@@ -62,3 +62,15 @@ test("task show counts valid rollouts by experiment and arm", async () => {
   })
   expect((await box.cortex("task", "list")).stdout).toMatch(/07 +incomplete +2\/3 +Tax/)
 })
+
+test("the lines that init adds to .gitignore are no part of a fix", async () => {
+  const box = sandbox()
+  box.configure()
+  box.commit({ ".gitignore": "dist", "a.js": "1\n" })
+  await box.cortex("init")
+  expect((await box.json("task", "new", "--base", "HEAD")).error.message).toContain("nothing changed")
+  box.write({ "a.js": "2\n" })
+  expect((await box.json("task", "new", "--base", "HEAD")).files).toEqual(["a.js"])
+  box.write({ ".gitignore": `${box.read(".gitignore")}coverage\n` })
+  expect((await box.json("task", "new", "--base", "HEAD")).files).toEqual([".gitignore", "a.js"])
+})

@@ -3,7 +3,7 @@ import { chmodSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
-import { changedLines, joinPatches, splitPatch } from "../../src/domain/tasks/patch.js"
+import { changedLines, joinPatches, pathsOf, splitPatch } from "../../src/domain/tasks/patch.js"
 import { sandbox } from "../support/sandbox.js"
 
 test("splits what git writes: quoted paths, binary files, renames, modes and other encodings", () => {
@@ -54,4 +54,10 @@ test("damaged patches never throw", () => {
     fc.property(fc.array(line), (lines) => Array.isArray(splitPatch(lines.join("\n")))),
     { numRuns: 1000 },
   )
+})
+
+test("a patch that lost its last line end, or its trailing white space, is still the same patch", () => {
+  const patch = "diff --git a/a b.txt b/a b.txt\n--- a/a b.txt\t\n+++ b/a b.txt\t\n@@ -1,2 +1,2 @@\n \n-1\n+2\n"
+  expect(Buffer.from(joinPatches(splitPatch(patch.trimEnd()))).toString()).toBe(patch)
+  expect(pathsOf(splitPatch(patch.replace(/[ \t]+$/gm, "")))).toEqual(["a b.txt"])
 })

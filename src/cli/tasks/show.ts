@@ -25,6 +25,7 @@ export default command({
             : "the exit status of check.sh",
         ],
         ...(task.exclusive ? [["exclusive", "its checks take turns"]] : []),
+        ...(task.holdout ? [["holdout", "never part of a theme"]] : []),
       ]),
       task.prompt && `\n${task.prompt.replace(/^(?=.)/gm, "  ")}`,
       "",

@@ -1,3 +1,4 @@
+import { diffChars } from "diff"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { Bundle, type BundledFile, findText, hashBundle, textFile, textOf, under } from "../files/Bundle.js"
@@ -18,13 +19,36 @@ export const Task = Schema.Struct({
 export type Task = typeof Task.Type
 
 /** task.yaml is read line by line, since `id: 09` and titles with colons mean other things in YAML. */
-export const taskFields = (text: string): ReadonlyMap<string, string> =>
-  new Map(
-    [...text.matchAll(/^[ \t]*([A-Za-z_]+)[ \t]*:(.*)$/gm)].map(([, key = "", value = ""]) => [
-      key.toLowerCase(),
-      (key === "title" ? value : value.replace(/\s#.*/, "")).trim().replace(/^(["'])(.*)\1$/, "$2"),
-    ]),
-  )
+const entriesOf = (text: string) =>
+  [...text.matchAll(/^[^\S\n]*(["']?)([A-Za-z][\w -]*?)\1[^\S\n]*:(.*)$/gm)].map(([, , written = "", value = ""]) => {
+    const key = written
+      .toLowerCase()
+      .replace(/[ -]/g, "_")
+      .replace(/^hold_out$/, "holdout")
+    return [key, (key === "title" ? value : value.replace(/\s#.*/, "")).trim().replace(/^(["'])(.*)\1$/, "$2")] as const
+  })
+
+export const taskFields = (text: string): ReadonlyMap<string, string> => new Map(entriesOf(text))
+
+/** The keys that change how a task runs or counts. Any other is a record, and people may add their own. */
+const decisive = ["base_sha", "exclusive", "holdout", "setup"]
+
+const oneSlipApart = (left: string, right: string) =>
+  diffChars(left, right, { maxEditLength: 2 }) !== undefined && Math.abs(left.length - right.length) < 2
+
+/** What would otherwise be passed over in silence: a misspelt key, or the first of two values. */
+const slipsIn = (text: string): ReadonlyArray<string> => {
+  const entries = entriesOf(text)
+  return decisive.flatMap((key) => [
+    ...entries
+      .filter(([written]) => written !== key && oneSlipApart(written, key))
+      .map(([written]) => `task.yaml: unknown key ${written}; did you mean ${key}?`),
+    ...(new Set(entries.filter(([written, value]) => written === key && value).map(([, value]) => value.toLowerCase()))
+      .size > 1
+      ? [`task.yaml gives ${key} two different values`]
+      : []),
+  ])
+}
 
 const switches = new Map([
   ["true", true],
@@ -45,7 +69,9 @@ export const parseTask = (id: string, folder: Bundle): Either.Either<Task, Inval
   const problems = ["task.yaml", "prompt.txt", "check.sh"]
     .filter((name) => !findText(files, name)?.trim())
     .map((name) => `${name} is missing or empty`)
-  const fields = taskFields(findText(files, "task.yaml") ?? "")
+  const yaml = findText(files, "task.yaml") ?? ""
+  const fields = taskFields(yaml)
+  problems.push(...slipsIn(yaml))
   const baseSha = (fields.get("base_sha") ?? "").toLowerCase()
   if (!/^[0-9a-f]{7,64}$/.test(baseSha)) problems.push("task.yaml needs a base_sha of 7 or more hex digits")
   const flag = (key: string) => {

@@ -42,7 +42,9 @@ export const splitPatch = (patch: string | Uint8Array): ReadonlyArray<FilePatch>
     .replace(/^\xef\xbb\xbf/, "")
   const header = gitHeader.test(text) ? gitHeader : plainHeader
   const first = header.exec(text)
-  return first === null ? [] : text.slice(first.index).split(header).flatMap(describe)
+  // Editors and clipboards drop the last line end, without which git calls a patch corrupt.
+  const whole = text.endsWith("\n") ? text : `${text}\n`
+  return first === null ? [] : whole.slice(first.index).split(header).flatMap(describe)
 }
 
 export const joinPatches = (files: ReadonlyArray<FilePatch>): Uint8Array =>

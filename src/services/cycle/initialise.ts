@@ -5,7 +5,7 @@ import ignore from "ignore"
 import { type Layout, layoutOf } from "../../domain/agent/layout.js"
 import { configTemplate } from "../../domain/cycle/configTemplate.js"
 import { LESSON_FORM } from "../../domain/cycle/lessons.js"
-import type { Project } from "../../domain/Project.js"
+import { ignoredByInit, type Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { AgentSettings } from "../../domain/settings/agent.js"
 import { readOptional } from "../files.js"
@@ -13,8 +13,6 @@ import { Store } from "../ports/Store.js"
 import { openProject } from "../project/openProject.js"
 import { appendLines } from "./appendLines.js"
 import { installCommands } from "./slashCommands.js"
-
-const IGNORED = [".evolve/runs/", ".evolve/candidate/", ".evolve/jev/", ".env"]
 
 /** A new instructions file would hide or compete with any of these. */
 const INSTRUCTION_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"]
@@ -32,7 +30,7 @@ const instructions = ({ skills, rules }: Layout) =>
 const ignoreScratchFiles = Effect.fnUntraced(function* (project: Project) {
   const path = join(project.root, ".gitignore")
   const rules = ignore({ ignorecase: false }).add((yield* readOptional(path)) ?? "")
-  const missing = IGNORED.filter((line) => !rules.ignores(line))
+  const missing = ignoredByInit.filter((line) => !rules.ignores(line))
   if (missing.length > 0) yield* appendLines(path, missing)
   return missing
 })

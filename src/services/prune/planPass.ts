@@ -79,7 +79,8 @@ export const planPass = Effect.fn("planPass")(function* (project: Project, optio
   const reach = yield* measuringTasks(project, wanted, yield* readTasks(project))
   const k = measurement.k.confirm
   const all = wanted.map((item) => {
-    const why = reasons.get(item.name) || (changed ? reason : `${count(item.alwaysChars, "character")} always on`)
+    const weight = item.alwaysChars > 0 ? `${count(item.alwaysChars, "character")} always on` : "no text always on"
+    const why = reasons.get(item.name) || (changed ? reason : weight)
     const tasks = reach.get(item.name) ?? { tasks: [], basis: "all" }
     return planItem(item, why, tasks, k, measurement.max_runs_per_cycle)
   })

@@ -2,7 +2,8 @@ import { join, resolve } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import type { Project } from "../../domain/Project.js"
+import { ignoredByInit, type Project } from "../../domain/Project.js"
+import { changedLines, type FilePatch, joinPatches, splitPatch } from "../../domain/tasks/patch.js"
 import { ifMissing } from "../files.js"
 import { Git } from "../ports/Git.js"
 import { harnessPaths } from "../project/liveHarness.js"
@@ -40,6 +41,17 @@ const indexWithNewFiles = Effect.fn("indexWithNewFiles")(function* (root: string
   return env
 })
 
+/** The lines that `cortex init` adds. It also ends an open last line, which shows as that line lost and gained. */
+const isInitsEdit = (file: FilePatch): boolean => {
+  if (file.path !== ".gitignore" || file.change === "delete") return false
+  const theirs = (sign: "+" | "-") =>
+    changedLines(file, sign).filter((line) => sign === "-" || !ignoredByInit.includes(line))
+  return (
+    changedLines(file, "+").some((line) => line.startsWith(".evolve/")) &&
+    theirs("+").join("\n") === theirs("-").join("\n")
+  )
+}
+
 /**
  * The change from `base` to `head`, or to the working tree with its new files. The harness and `.evolve/` are the
  * experiment, not the fix, and `.env` files hold secrets, so all three stay out.
@@ -55,5 +67,7 @@ export const fixPatch = Effect.fn("fixPatch")(function* (
     ...[".evolve", ".claude", ...harnessPaths(project.settings)].map((path) => `:(exclude,literal)${path}`),
     ...["**/.env", "**/.env.local", "**/.env.*.local"].map((glob) => `:(exclude,glob)${glob}`),
   ]
-  return (yield* git.run(project.root, [...portableDiff, ...commits, "--", ".", ...excluded], { env })).stdout
+  const { stdout } = yield* git.run(project.root, [...portableDiff, ...commits, "--", ".", ...excluded], { env })
+  const files = splitPatch(stdout)
+  return files.some(isInitsEdit) ? Buffer.from(joinPatches(files.filter((file) => !isInitsEdit(file)))) : stdout
 }, Effect.scoped)

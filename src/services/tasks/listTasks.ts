@@ -58,10 +58,11 @@ const describeAll = Effect.fn("describeAll")(function* (project: Project, folder
         mined_from: taskField(folder, "mined_from") ?? null,
         runner: expectations?.runner ?? null,
         exclusive: Either.isRight(task) && task.right.exclusive === true,
+        holdout: Either.isRight(task) && task.right.holdout,
       }
       const detail = {
         advice: healthAdvice[health],
-        prompt: findText(folder.files, "prompt.txt")?.trim() ?? null,
+        prompt: Either.isRight(task) ? task.right.prompt : (findText(folder.files, "prompt.txt")?.trim() ?? null),
         fix_files: touchedFiles(folder),
         fail_to_pass: expectations?.fail_to_pass ?? null,
         pass_to_pass: expectations?.pass_to_pass.length ?? null,
