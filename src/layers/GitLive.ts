@@ -20,8 +20,9 @@ const plainConfiguration = [
   "maintenance.auto=false",
 ].flatMap((setting) => ["-c", setting])
 
-/** Set while a git hook runs, these would aim every command at that hook's repository. */
-const redirecting = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|EXTERNAL_DIFF)$/
+/** Set by hooks and editors, these would aim commands at another repository, or outrank their flags and pathspecs. */
+const redirecting =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/
 
 export const GitLive = Layer.effect(
   Git,

@@ -38,7 +38,11 @@ const collect = (stream: Readable, limit: number) => {
 /** Node throws some failures to start, such as an argument that is too long, and emits the others. */
 const start = (program: string, args: ReadonlyArray<string>, { cwd, env }: Command) => {
   try {
-    return spawn(program, args, { cwd, env, detached: true })
+    const child = spawn(program, args, { cwd, env, detached: true })
+    // Out of file descriptors, Node gives a child without pipes.
+    if (child.stdout as Readable | undefined) return child
+    child.on("error", () => {})
+    return new Error(`${program} could not start (too many open files)`)
   } catch (error) {
     return new Error(`${program} could not start (${(error as NodeJS.ErrnoException).code})`)
   }

@@ -109,6 +109,7 @@ describe("the real claude", () => {
   it("takes the endpoint and the key helper from the user's settings, and keeps the key from its shell", async () => {
     const { box, api } = await connected(() => [shell("env | grep -c for-the-mock; true")])
     delete box.env.ANTHROPIC_API_KEY
+    box.env.ANTHROPIC_CUSTOM_HEADERS = `X-Gateway-Key: ${DUMMY_KEY}`
     const settings = { apiKeyHelper: `echo ${DUMMY_KEY}`, env: { ANTHROPIC_BASE_URL: `${api.url}/gateway` } }
     writeFiles(box.home, { ".claude/settings.json": JSON.stringify(settings) })
     const files = { ".claude/settings.json": '{"permissions":{"allow":["Bash"]}}' }
@@ -120,6 +121,8 @@ describe("the real claude", () => {
   it.each([
     ["infrastructure", fault(500)],
     ["infrastructure", fault(429)],
+    ["infrastructure", fault(429, "Rate limit reached for requests")],
+    ["infrastructure", fault(429, "Server is temporarily limiting requests (not your usage limit)")],
     ["login", fault(401)],
     ["quota", fault(400, "Your credit balance is too low to access the Anthropic API.")],
     ["limit", fault(400, "prompt is too long: 300000 tokens > 200000 maximum")],
@@ -186,6 +189,14 @@ describe("a stand-in for claude", () => {
     box.env.CLAUDE_CODE_USE_BEDROCK = "1"
     await runOnce(box)
     expect(box.read("seen")).toBe(`${proxy},eu-west-1,,\n`)
+  })
+
+  it("is another agent when a variable chooses another model", async () => {
+    const box = sandbox()
+    writeFiles(box.bin, { claude: standIn() })
+    const { setup } = await identify(box)
+    box.env.ANTHROPIC_MODEL = "claude-haiku-4-5"
+    expect((await identify(box)).setup).not.toBe(setup)
   })
 
   it("is refused when missing or too old", async () => {

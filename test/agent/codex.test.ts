@@ -82,3 +82,11 @@ it("blames a timeout on Codex only when it was at work", () => {
     "infrastructure",
   ])
 })
+
+it("waits out a rate limit that points to a billing page", () => {
+  const message = "Rate limit reached for requests. Add a payment method on your account's billing page."
+  const stdout = JSON.stringify({ type: "turn.failed", error: { message } })
+  expect(readCodexStream({ stdout, stderr: "", exitCode: 1, timedOut: false, secs: 1 }, "", []).ending).toBe(
+    "infrastructure",
+  )
+})

@@ -1,8 +1,14 @@
+import { randomBytes } from "node:crypto"
 import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { Redis } from "ioredis"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { interleave } from "../../src/domain/experiment/Policy.js"
 import { chooseVenue } from "../../src/domain/queue/chooseVenue.js"
+import { Reply } from "../../src/domain/queue/messages.js"
+import { connect } from "../../src/layers/queue/connection.js"
+import { download, upload } from "../../src/layers/queue/transfer.js"
 import { eventually, gatedRepository } from "../support/gatedRepository.js"
 import { hasRedis, redis } from "../support/redis.js"
 import { sandbox, writeFiles } from "../support/sandbox.js"
@@ -16,6 +22,7 @@ const fleet = async () => {
   const worker = async (name, program = agent) => {
     const machine = sandbox()
     writeFiles(machine.bin, { agent: program })
+    machine.git("config", "--global", "safe.bareRepository", "explicit")
     const args = ["worker", "--name", name, "--parallel", "1", "--sandbox-root", join(machine.folder, "sandboxes")]
     const started = machine.launch(args, { cwd: machine.home, env: { CORTEX_QUEUE: server.url } })
     onTestFinished(async () => void (started.child.kill("SIGKILL"), await started.ended))
@@ -104,7 +111,7 @@ describe.skipIf(!hasRedis)("the queue", () => {
     expect((await output(resumed)).verdict).toBe("KEEP")
     expect(resumed.output.stderr).toMatch(/pass on only/)
 
-    const downloads = commands.filter((line) => /^get \S+:input:/.test(line))
+    const downloads = commands.filter((line) => /^getrange \S+:input:/.test(line))
     expect(downloads.length).toBeGreaterThan(0)
     expect(downloads).toEqual([...new Set(downloads)])
     expect(commands.join()).not.toContain("coordinators-own-key")
@@ -113,17 +120,36 @@ describe.skipIf(!hasRedis)("the queue", () => {
     await only.ended
     expect(only.machine.exists(join(only.machine.folder, "sandboxes/inputs"))).toBe(false)
     await worker("second")
-    await client.set(downloads[0].slice(4), "not what was sent")
+    await client.set(downloads[0].split(" ")[1], "not what was sent")
     expect((await output(run(...sweep))).error._tag).toBe("InputDamaged")
     expect((await output(run(...sweep))).verdict).toBe("KEEP")
   })
 
+  it("carries an input of several pieces whole", async () => {
+    const { url } = await redis()
+    const sent = randomBytes(5 * 2 ** 19 + 1)
+    const program = Effect.gen(function* () {
+      const connection = yield* connect(url, "coordinator")
+      yield* upload(connection, "input", sent, 60)
+      expect(yield* connection.ask((client) => client.keys("*"))).toEqual(["input"])
+      expect(sent.equals(yield* download(connection, "input", sent.length))).toBe(true)
+      expect(yield* download(connection, "gone", sent.length)).toBeUndefined()
+    })
+    await Effect.runPromise(Effect.scoped(program))
+  })
+
   it("names what is missing, without the password", async () => {
     const { agent, repo, server, worker } = await fleet()
-    const refusal = async (url) => (await repo.json(...sweep, "--queue", url)).error.message
+    const refusal = async (url) => (await repo.json(...sweep, "--queue", url, "--dry-run")).error?.message
     expect(await refusal(server.url)).toBe("No worker is connected to the queue.")
-    await worker("stranger", `${agent}# another version\n`)
-    expect(await refusal(server.url)).toMatch(/^No worker can run command \w+ with \w+ isolation: stranger has command/)
+    const { machine } = await worker("stranger")
+    expect(await repo.json(...sweep, "--queue", server.url, "--dry-run")).toMatchObject({ dry_run: true })
+    writeFiles(machine.bin, { agent: `${agent}# updated while the worker runs\n` })
+    await eventually(async () =>
+      expect(await refusal(server.url)).toMatch(
+        /^No worker can run command \w+ with \w+ isolation: stranger has command/,
+      ),
+    )
     expect(await refusal(server.url.replace("s3cret", "wrong"))).toMatch(
       /^The queue at 127.0.0.1:\d+ refused the password.$/,
     )
@@ -158,4 +184,10 @@ it("deals both arms evenly to workers that take jobs in lockstep", () => {
     const taken = plan.filter((_, index) => index % workers === 0)
     expect(Math.abs(taken.filter(({ arm }) => arm === "base").length / taken.length - 0.5)).toBeLessThan(0.1)
   }
+})
+
+it("takes no reply whose evidence would be written outside its folder", () => {
+  const reply = (name) => ({ _tag: "Rollout", result: { pass: 1, valid: 1 }, evidence: { [name]: "text" } })
+  const accepted = (name) => Schema.decodeUnknownOption(Reply)(reply(name))._tag === "Some"
+  expect(["check.txt", "../../../CLAUDE.md", ".."].map(accepted)).toEqual([true, false, false])
 })

@@ -13,11 +13,15 @@ export default command({
     name: text("name", "Its name in progress and results"),
     sandboxRoot: text("sandbox-root", "Where its snapshots and workspaces live"),
   },
-  example: "cortex worker --queue redis://localhost:6379 --parallel 8",
+  example: "cortex worker --queue redis://:password@host:6379 --parallel 8",
   run: (options) =>
     Effect.gen(function* () {
       const url = yield* queueUrl(options.queue)
-      if (url === undefined) return yield* new InvalidRequest({ problem: "A worker needs a queue.", remedy: "Give --queue, or set CORTEX_QUEUE." })
+      if (url === undefined)
+        return yield* new InvalidRequest({
+          problem: "A worker needs a queue.",
+          remedy: "Give --queue, or set CORTEX_QUEUE.",
+        })
       return yield* Effect.provide(runWorker({ ...options, queue: url }), RolloutsLive)
     }),
   render: () => "",

@@ -87,7 +87,9 @@ const loadingIn = (events: ReadonlyArray<Fields>, steps: ReadonlyArray<Step>, co
   )
 }
 
-const SPENT = /usage limit|hit your .{0,40}limit|limit reached|out of (extra )?usage|credit balance|spend(ing)? limit/i
+/** A passing rate limit is worded much alike: "Server is temporarily limiting requests (not your usage limit)". */
+const SPENT =
+  /(?<!not your )usage limit|hit your .{0,40}limit|(?<!rate )limit reached|out of (extra )?usage|credit balance|spend(ing)? limit/i
 
 const apiFailure = (events: ReadonlyArray<Fields>, result: Fields): Ending => {
   const error = events.findLast((event) => event.type === "assistant")?.error

@@ -74,14 +74,19 @@ export const codexAccount = (written: Fields, auth: Fields, env: Variables): Cod
   }
 }
 
-/** The rest of a rollout's config.toml. */
-export const codexRolloutConfig = (root: string, tools: boolean, trusted: boolean): Fields => ({
+/** The rest of a rollout's config.toml. The agent's shell does not inherit the `withheld` variables. */
+export const codexRolloutConfig = (
+  root: string,
+  tools: boolean,
+  trusted: boolean,
+  withheld: ReadonlyArray<string>,
+): Fields => ({
   approval_policy: "never",
   analytics: { enabled: false },
   check_for_update_on_startup: false,
   ...(tools ? {} : { web_search: "disabled" }),
   ...(trusted ? { projects: { [root]: { trust_level: "trusted" } } } : {}),
-  shell_environment_policy: { exclude: [KEY, "CODEX_HEADER_SECRET_*"] },
+  shell_environment_policy: { exclude: withheld },
   features: {
     // A skill is chosen by its description.
     omit_skill_descriptions: false,

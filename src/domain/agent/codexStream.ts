@@ -37,8 +37,10 @@ export const skillsNamedIn = (prompt: string): ReadonlyArray<string> => prompt.m
 /** Codex words its failures as prose, without a code. */
 const failureOf = (message: string): Ending => {
   if (/context window|context_length/i.test(message)) return "limit"
+  // Providers add a link to their billing or quota page to a passing rate limit.
+  if (/rate.limit/i.test(message) && !/usage limit/i.test(message)) return "infrastructure"
   if (/quota|usage limit|credits|billing|spend cap|\b402\b/i.test(message)) return "quota"
-  return /status:? 40[13]\b|unauthorized|log(ged)? ?in|sign(ed)? ?in|missing environment variable/i.test(message)
+  return /status:? 40[13]\b|unauthorized|\b(log(ged)?|sign(ed)?) ?in\b|missing environment variable/i.test(message)
     ? "login"
     : "infrastructure"
 }

@@ -1,3 +1,4 @@
+import { isSensitiveName } from "../secrets/mask.js"
 import type { AgentSettings } from "../settings/agent.js"
 
 export type Variables = Readonly<Record<string, string | undefined>>
@@ -25,3 +26,7 @@ export const filesNamedBy = (env: Variables): ReadonlyArray<string> =>
   Object.entries(env).flatMap(([name, value]) =>
     value?.startsWith("/") && (CERTIFICATES.test(name) || NAMES_FILE.test(name)) ? [value] : [],
   )
+
+/** The names of a login's variables. Commands that the agent runs, the repository's tests among them, have no use for it. */
+export const withheldFromShell = (login: Variables, settings: AgentSettings): ReadonlyArray<string> =>
+  Object.keys(login).filter((name) => /^\w+$/.test(name) && isSensitiveName(name) && !settings.env.includes(name))

@@ -15,7 +15,10 @@ export const sweepHash = ({ files, owns }: Harness, layout: Layout): string => {
     return name === undefined ? `files/${path}` : name + path.slice(folder.length)
   }
   const absent = owns.filter(
-    (path) => renamed(path).startsWith("files/") && !files.some((file) => isWithin(file.path, path)),
+    (path) =>
+      renamed(path).startsWith("files/") &&
+      !layout.alsoReads.includes(path) &&
+      !files.some((file) => isWithin(file.path, path)),
   )
   return hashBundle([
     ...files.map((file) => ({ ...file, path: renamed(file.path) })),

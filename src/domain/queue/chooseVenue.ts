@@ -24,11 +24,18 @@ export const slotsFor = (workers: ReadonlyArray<Presence>, offer: string, venue:
 
 const describe = ({ agent, isolation }: Venue) => `${agent.name} ${agent.version} with ${isolation} isolation`
 
+const difference = (own: Venue, wanted: Venue | undefined) =>
+  wanted && describe(own) === describe(wanted) ? "other personal settings or another default model" : describe(own)
+
 /** Why no worker can take the work. */
 export const noWorker = (workers: ReadonlyArray<Presence>, offer: string, wanted: Venue | undefined): NoWorker => {
   if (workers.length === 0) return new NoWorker({ problem: "No worker is connected to the queue." })
   const reasons = workers.map(({ answers: { [offer]: answer }, name }) =>
-    answer === undefined ? `${name} has not answered` : "agent" in answer ? `${name} has ${describe(answer)}` : `${name}: ${answer.message}`,
+    answer === undefined
+      ? `${name} has not answered`
+      : "agent" in answer
+        ? `${name} has ${difference(answer, wanted)}`
+        : `${name}: ${answer.message}`,
   )
   return new NoWorker({ problem: `No worker can run ${wanted ? describe(wanted) : "this"}: ${reasons.join("; ")}` })
 }
@@ -37,10 +44,20 @@ export const noWorker = (workers: ReadonlyArray<Presence>, offer: string, wanted
  * The venue of a new experiment. Where the coordinator has the agent itself, workers must have the same one and
  * no weaker isolation. Among the rest, the stronger isolation wins, then the most slots.
  */
-export const chooseVenue = (workers: ReadonlyArray<Presence>, offer: string, local: Venue | undefined): Venue | undefined => {
+export const chooseVenue = (
+  workers: ReadonlyArray<Presence>,
+  offer: string,
+  local: Venue | undefined,
+): Venue | undefined => {
   const sealed = (venue: Venue) => Number(venue.isolation === "bubblewrap")
   return workers
     .flatMap((worker) => venueOf(worker, offer) ?? [])
-    .filter((venue) => local === undefined || (sealed(venue) >= sealed(local) && venueId({ ...local, isolation: venue.isolation }) === venueId(venue)))
-    .toSorted((left, right) => sealed(right) - sealed(left) || slotsFor(workers, offer, right) - slotsFor(workers, offer, left))[0]
+    .filter(
+      (venue) =>
+        local === undefined ||
+        (sealed(venue) >= sealed(local) && venueId({ ...local, isolation: venue.isolation }) === venueId(venue)),
+    )
+    .toSorted(
+      (left, right) => sealed(right) - sealed(left) || slotsFor(workers, offer, right) - slotsFor(workers, offer, left),
+    )[0]
 }

@@ -24,7 +24,12 @@ export const keys = {
 }
 
 /** A refusal on its way from a worker. `step` is a workspace's. */
-export const Complaint = Schema.Struct({ _tag: Schema.String, message: Schema.String, remedy: Schema.String, step: Schema.optional(Schema.String) })
+export const Complaint = Schema.Struct({
+  _tag: Schema.String,
+  message: Schema.String,
+  remedy: Schema.String,
+  step: Schema.optional(Schema.String),
+})
 export type Complaint = typeof Complaint.Type
 
 /** A worker's heartbeat: what it would run on under each set of conditions that is on offer. */
@@ -45,11 +50,26 @@ export const queueName = (offer: string, venue: Venue): string => `${offer}-${ve
 const Hash = Schema.String.pipe(Schema.pattern(/^([0-9a-f]{40}|[0-9a-f]{64})$/))
 
 /** A job, with its inputs by content hash. Without a state it is a rollout. */
-export const Order = Schema.Struct({ commit: Hash, task: Hash, harness: Hash, repository: Schema.String, state: Schema.optional(CheckJob.fields.state) })
+export const Order = Schema.Struct({
+  commit: Hash,
+  task: Hash,
+  harness: Hash,
+  repository: Schema.String,
+  state: Schema.optional(CheckJob.fields.state),
+})
 export type Order = typeof Order.Type
 
+/** The coordinator writes files by these names, so none may lead out of their folder. */
+const NamedEvidence = Evidence.pipe(
+  Schema.filter((files) => Object.keys(files).every((name) => /^\w[\w.-]*$/.test(name))),
+)
+
 export const Reply = Schema.Union(
-  Schema.TaggedStruct("Rollout", { result: RolloutResult, evidence: Evidence, recourse: Schema.optional(Recourse) }),
+  Schema.TaggedStruct("Rollout", {
+    result: RolloutResult,
+    evidence: NamedEvidence,
+    recourse: Schema.optional(Recourse),
+  }),
   Schema.TaggedStruct("Check", { result: CheckResult }),
   Schema.TaggedStruct("Refused", { worker: Schema.String, complaint: Complaint }),
 )

@@ -15,10 +15,12 @@ type Work<A> = Effect.Effect<A, AgentUnavailable | PlatformError, AdapterNeeds>
 
 export interface FoundAgent {
   readonly identity: AgentIdentity
+  /** The files that the identity was read from. */
+  readonly programs: ReadonlyArray<string>
   readonly run: (box: Box, request: AgentRequest) => Work<AgentReport>
 }
 
-/** Finds one kind of agent on this machine. It is called once for each set of conditions. */
+/** Finds one kind of agent on this machine. It is called once for each set of conditions, and again when a program changes. */
 export type Adapter = (conditions: AgentConditions) => Work<FoundAgent>
 
 /**

@@ -4,6 +4,7 @@ import { claudeArguments, HOOK_LOG_VARIABLE } from "../../domain/agent/claudeLau
 import { readClaudeStream } from "../../domain/agent/claudeStream.js"
 import { layoutOf } from "../../domain/agent/layout.js"
 import { isOlder } from "../../domain/agent/Run.js"
+import { withheldFromShell } from "../../domain/agent/variables.js"
 import { hashBundle, textFile, under } from "../../domain/files/Bundle.js"
 import { parseRecord } from "../../domain/files/jsonLines.js"
 import { itemsOf } from "../../domain/routing/Item.js"
@@ -11,7 +12,7 @@ import { withoutSecrets } from "../../domain/secrets/mask.js"
 import type { AgentSettings } from "../../domain/settings/agent.js"
 import { AgentUnavailable } from "../../services/ports/Agent.js"
 import { type Adapter, runInBox } from "./Adapter.js"
-import { claudeAccount, claudeFolder, LOGIN_VARIABLES, variablesIn } from "./claudeAccount.js"
+import { claudeAccount, claudeFolder, variablesIn } from "./claudeAccount.js"
 import {
   ask,
   findInstallation,
@@ -26,6 +27,8 @@ const unavailable = (problem: string, remedy: string) => new AgentUnavailable({ 
 
 /** Personal settings that shape the agent's work. The others hold logins, or concern the terminal. */
 const PERSONAL_KEYS = ["model", "effortLevel", "alwaysThinkingEnabled", "outputStyle", "language", "hooks"]
+
+const CHOOSES_MODEL = /^ANTHROPIC_(\w+_)?MODEL$/
 
 const personalFiles = Effect.fn("personalFiles")(function* (agent: AgentSettings) {
   if (!agent.personal_settings) return []
@@ -66,9 +69,8 @@ export const claudeAdapter: Adapter = Effect.fn("claudeAdapter")(function* ({ ag
   }
   yield* requireLogin(agent, installation)
   const personal = yield* personalFiles(agent)
-  // Commands that the agent runs, the repository's tests among them, have no use for its login.
-  const withheld = LOGIN_VARIABLES.filter((name) => !agent.env.includes(name))
-  const shellStart = textFile("shell.sh", withheld.map((name) => `unset ${name}\n`).join(""))
+  const models = Object.entries((yield* claudeAccount(agent)).env).filter(([name]) => CHOOSES_MODEL.test(name))
+  const setup = hashBundle([...personal, ...models.map(([name, model = ""]) => textFile(`env/${name}`, model))])
   const repository = join(yield* startingFolder, ".claude")
   const userSettings = yield* Effect.forEach(
     [
@@ -80,12 +82,15 @@ export const claudeAdapter: Adapter = Effect.fn("claudeAdapter")(function* ({ ag
   )
 
   return {
-    identity: { name: "claude", version, reportsLoading: true, reportsCost: true, setup: hashBundle(personal) },
+    identity: { name: "claude", version, reportsLoading: true, reportsCost: true, setup },
+    programs: [installation.program],
     run: Effect.fn("claudeAdapter.run")(function* (
       box,
       { prompt, harness, timeoutMs, testCommands = [], tools = true },
     ) {
       const account = yield* claudeAccount(agent)
+      const unset = withheldFromShell(account.env, agent).map((name) => `unset ${name}\n`)
+      const shellStart = textFile("shell.sh", unset.join(""))
       yield* box.writeScratch([...under("claude", personal), shellStart])
       const fitsArgument = !prompt.startsWith("-") && !prompt.includes("\0") && prompt.length < 30_000
       const options = claudeArguments({

@@ -2,6 +2,7 @@ import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { type Fields, fieldsIn, textIn } from "../../domain/agent/fields.js"
+import { agentHomes } from "../../domain/agent/homes.js"
 import { agentVariables, filesNamedBy, type Variables } from "../../domain/agent/variables.js"
 import { sha256 } from "../../domain/files/digest.js"
 import { parseRecord } from "../../domain/files/jsonLines.js"
@@ -9,13 +10,13 @@ import type { AgentSettings } from "../../domain/settings/agent.js"
 import { Host } from "../../services/ports/Host.js"
 import { ask, readFields } from "./installation.js"
 
-export const claudeFolder = Effect.map(Host, ({ env, home }) => env.CLAUDE_CONFIG_DIR || join(home, ".claude"))
+export const claudeFolder = Effect.map(Host, (host) => agentHomes(host).claude)
 
 /** The `env` block of a settings file. */
 export const variablesIn = (settings: Fields): Variables =>
   Object.fromEntries(Object.entries(fieldsIn(settings.env)).map(([name, value]) => [name, String(value)]))
 
-export const LOGIN_VARIABLES = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"]
+const LOGIN_VARIABLES = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"]
 
 const CONNECTION =
   /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|CLIENT_\w+|(USE|SKIP)_(BEDROCK|VERTEX|FOUNDRY|MANTLE)\w*|DISABLE_EXPERIMENTAL_BETAS)|DISABLE_PROMPT_CACHING\w*)$/

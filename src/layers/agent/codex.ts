@@ -4,8 +4,9 @@ import { parse, stringify } from "smol-toml"
 import { codexAccount, codexRolloutConfig } from "../../domain/agent/codexLaunch.js"
 import { readCodexStream } from "../../domain/agent/codexStream.js"
 import { textIn } from "../../domain/agent/fields.js"
+import { agentHomes } from "../../domain/agent/homes.js"
 import { layoutOf } from "../../domain/agent/layout.js"
-import { agentVariables, filesNamedBy } from "../../domain/agent/variables.js"
+import { agentVariables, filesNamedBy, withheldFromShell } from "../../domain/agent/variables.js"
 import { hashBundle, textFile, under } from "../../domain/files/Bundle.js"
 import { fingerprintOf } from "../../domain/files/digest.js"
 import { itemsOf } from "../../domain/routing/Item.js"
@@ -19,7 +20,7 @@ const unavailable = (problem: string, remedy: string) => new AgentUnavailable({ 
 
 export const codexAdapter: Adapter = Effect.fn("codexAdapter")(function* ({ agent }) {
   const host = yield* Host
-  const folder = host.env.CODEX_HOME || join(host.home, ".codex")
+  const folder = agentHomes(host).codex
   const installation = yield* findInstallation(agent, "codex", "Install it with `npm install -g @openai/codex`.")
   const version = yield* versionOf("codex", installation)
   const configFile = join(folder, "config.toml")
@@ -51,10 +52,12 @@ export const codexAdapter: Adapter = Effect.fn("codexAdapter")(function* ({ agen
 
   return {
     identity: { name: "codex", version, reportsLoading: true, reportsCost: false, setup },
+    programs: [installation.program],
     run: Effect.fn("codexAdapter.run")(function* (box, { prompt, harness, timeoutMs, tools = true }) {
       const account = yield* readAccount
       const trusted = harness.files.some(({ path }) => path.startsWith(".codex/"))
-      const settings = stringify({ ...account.config, ...codexRolloutConfig(box.root, tools, trusted) })
+      const rollout = codexRolloutConfig(box.root, tools, trusted, withheldFromShell(account.env, agent))
+      const settings = stringify({ ...account.config, ...rollout })
       yield* box.writeScratch(under("codex", [...personal, textFile("config.toml", settings)]))
       // Codex's own sandbox cannot nest in bubblewrap, which already confines it.
       const sandbox = box.isolation === "bubblewrap" ? "danger-full-access" : "workspace-write"

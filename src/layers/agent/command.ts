@@ -56,6 +56,7 @@ export const commandAdapter: Adapter = Effect.fn("commandAdapter")(function* ({ 
       reportsCost: agent.reports.includes("cost"),
       setup,
     },
+    programs: [installation.program, ...files],
     run: Effect.fn("commandAdapter.run")(function* (box, { prompt, harness, timeoutMs, tools }) {
       yield* box.writeScratch([textFile("prompt.txt", prompt)])
       const values = { prompt, prompt_file: join(box.scratch, "prompt.txt"), model: harness.model }

@@ -26,6 +26,16 @@ const DELIVERED_SECONDS = 600
 
 const decodeReply = Schema.decodeUnknown(Schema.parseJson(Reply))
 
+const unreadable: Reply = {
+  _tag: "Refused",
+  worker: "the queue",
+  complaint: {
+    _tag: "ReplyDamaged",
+    message: "A reply could not be read, and was removed.",
+    remedy: "Run the command again. If this recurs, find out who else writes to the server.",
+  },
+}
+
 /** Runs rollouts and checks on the workers of a BullMQ queue. The local executor beneath it says what they must match. */
 export const ExecutorQueue = (url: string) =>
   Layer.scoped(
@@ -45,10 +55,21 @@ export const ExecutorQueue = (url: string) =>
       const queues = new Map<string, Queue>()
       yield* Effect.addFinalizer(() => Effect.forEach(queues.values(), (queue) => briefly(() => queue.close())))
       const queueOf = (name: string) =>
-        queues.get(name) ?? queues.set(name, new bullmq.Queue(name, { connection: redis, prefix: PREFIX }).on("error", () => {})).get(name)!
+        queues.get(name) ??
+        queues
+          .set(
+            name,
+            new bullmq.Queue(name, { connection: redis, prefix: PREFIX }).on("error", () => {}),
+          )
+          .get(name)!
 
       const offer = (conditions: Conditions) =>
-        announce(keys.offers, keys.offer(offerId(conditions)), Schema.encodeSync(Schema.parseJson(Offer))(conditions), LEASE_SECONDS)
+        announce(
+          keys.offers,
+          keys.offer(offerId(conditions)),
+          Schema.encodeSync(Schema.parseJson(Offer))(conditions),
+          LEASE_SECONDS,
+        )
 
       const chosen = new Map<string, Venue>()
       const negotiate = Effect.fn("Queue.venue")(function* (conditions: Conditions, recorded?: Venue) {
@@ -61,7 +82,12 @@ export const ExecutorQueue = (url: string) =>
         for (;;) {
           const present = yield* workers
           const waited = (yield* Clock.currentTimeMillis) - began
-          const venue = recorded === undefined ? chooseVenue(present, id, own) : slotsFor(present, id, recorded) > 0 ? recorded : undefined
+          const venue =
+            recorded === undefined
+              ? chooseVenue(present, id, own)
+              : slotsFor(present, id, recorded) > 0
+                ? recorded
+                : undefined
           const allHeard = present.every(({ answers }) => id in answers)
           if (venue !== undefined && (allHeard || waited > ABSENCE_MS)) return chosen.set(id, venue).get(id)!
           if (waited > (allHeard ? ABSENCE_MS / 2 : ANSWER_WAIT_MS)) return yield* noWorker(present, id, own)
@@ -73,7 +99,10 @@ export const ExecutorQueue = (url: string) =>
       const submit = Effect.fnUntraced(function* (job: RolloutJob | CheckJob, key: string, venue: Venue) {
         const offered = offerId(job.conditions)
         const queue = queueOf(queueName(offered, venue))
-        const send = Effect.map(sendInputs(job), (inputs) => ({ ...inputs, state: "state" in job ? job.state : undefined }))
+        const send = Effect.map(sendInputs(job), (inputs) => ({
+          ...inputs,
+          state: "state" in job ? job.state : undefined,
+        }))
         let order = yield* send
         const id = `job-${fingerprintOf([host.name, key, queue.name, order])}`
         const replied = yield* Effect.acquireRelease(
@@ -81,7 +110,8 @@ export const ExecutorQueue = (url: string) =>
           (_, exit) =>
             Effect.suspend(() => {
               waiting.delete(id)
-              const cancel = () => Promise.all([redis.set(keys.wanted(id), "0", "EX", DELIVERED_SECONDS), queue.remove(id)])
+              const cancel = () =>
+                Promise.all([redis.set(keys.wanted(id), "0", "EX", DELIVERED_SECONDS), queue.remove(id)])
               // After a lost server the work goes on, and a resumed experiment collects it.
               return exit._tag === "Failure" && exit.cause._tag !== "Fail" ? briefly(cancel) : Effect.void
             }),
@@ -90,7 +120,7 @@ export const ExecutorQueue = (url: string) =>
         for (;;) {
           const text = yield* ask((client) => client.getex(keys.reply(id), "EX", DELIVERED_SECONDS))
           if (text !== null) {
-            const reply = yield* Effect.orDie(decodeReply(text))
+            const reply = yield* Effect.orElseSucceed(decodeReply(text), () => unreadable)
             if (reply._tag !== "Refused") return reply
             yield* ask((client) => client.del(keys.reply(id)))
             const refusal: Refusal = { ...reply.complaint, message: `On ${reply.worker}: ${reply.complaint.message}` }
@@ -118,7 +148,10 @@ export const ExecutorQueue = (url: string) =>
           const slots = latest ? slotsFor(present, ...latest) : present.reduce((sum, worker) => sum + worker.slots, 0)
           return slots > 0 ? Effect.succeed(slots) : noWorker(present, latest?.[0] ?? "", latest?.[1])
         }),
-        rollout: (job, key, venue) => Effect.flatMap(submit(job, key, venue), (reply) => (reply._tag === "Rollout" ? Effect.succeed(reply) : mismatch)),
+        rollout: (job, key, venue) =>
+          Effect.flatMap(submit(job, key, venue), (reply) =>
+            reply._tag === "Rollout" ? Effect.succeed(reply) : mismatch,
+          ),
         check: (job) =>
           negotiate(job.conditions).pipe(
             Effect.flatMap((venue) => submit(job, randomUUID(), venue)),

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto"
-import { join } from "node:path"
 import type { Job } from "bullmq"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
@@ -10,7 +9,18 @@ import * as Schema from "effect/Schema"
 import * as Scope from "effect/Scope"
 import type { Conditions } from "../../domain/experiment/Job.js"
 import type { Venue } from "../../domain/experiment/Venue.js"
-import { Complaint, keys, Offer, offerId, Order, PREFIX, Presence, queueName, Reply } from "../../domain/queue/messages.js"
+import { fingerprintOf } from "../../domain/files/digest.js"
+import {
+  Complaint,
+  keys,
+  Offer,
+  offerId,
+  Order,
+  PREFIX,
+  Presence,
+  queueName,
+  Reply,
+} from "../../domain/queue/messages.js"
 import { isRefusal } from "../../domain/Refusal.js"
 import { Settings } from "../../domain/settings/Settings.js"
 import { count } from "../../domain/wording.js"
@@ -40,7 +50,11 @@ const leases = { lockDuration: 10_000, stalledInterval: 5000, maxStalledCount: 1
 const complaintOf = (error: unknown): Complaint =>
   isRefusal(error)
     ? { _tag: error._tag, message: error.message, remedy: error.remedy, step: (error as Partial<Complaint>).step }
-    : { _tag: "WorkerFailed", message: error instanceof Error ? error.message : String(error), remedy: "Check that machine's disk and permissions, then run `cortex resume`." }
+    : {
+        _tag: "WorkerFailed",
+        message: error instanceof Error ? error.message : String(error),
+        remedy: "Check that machine's disk and permissions, then run `cortex resume`.",
+      }
 
 /** Takes jobs from the queue until it is interrupted, and runs them on the local executor. */
 export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOptions) {
@@ -62,30 +76,39 @@ export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOption
   const here = (conditions: Conditions, ...hidden: ReadonlyArray<string>): Conditions => ({
     ...conditions,
     environment: { ...conditions.environment, sandbox_root: sandboxRoot },
-    hidden: [...conditions.hidden, join(host.home, ".claude/projects"), ...hidden],
+    hidden: [...conditions.hidden, ...hidden],
   })
 
   const carryOut = Effect.fnUntraced(function* (order: Order, key: string, conditions: Conditions, venue: Venue) {
     const job = { ...(yield* receive(order)), conditions: here(conditions, order.repository) }
-    if (order.state !== undefined) return { _tag: "Check", result: yield* executor.check({ ...job, state: order.state }) } satisfies Reply
+    if (order.state !== undefined)
+      return { _tag: "Check", result: yield* executor.check({ ...job, state: order.state }) } satisfies Reply
     const { evidence, recourse, result } = yield* executor.rollout(job, key, venue)
-    yield* note(`task ${job.task.id}: ${result.valid === 0 ? `invalid (${result.why})` : result.pass === 1 ? "pass" : "fail"}`)
+    yield* note(
+      `task ${job.task.id}: ${result.valid === 0 ? `invalid (${result.why})` : result.pass === 1 ? "pass" : "fail"}`,
+    )
     const located = recourse?._tag === "Pause" ? { ...recourse, cause: `on ${name}, ${recourse.cause}` } : recourse
     return { _tag: "Rollout", result: { ...result, worker: name }, evidence, recourse: located } satisfies Reply
   })
 
   const serve = Effect.fnUntraced(function* (key: string, data: unknown, conditions: Conditions, venue: Venue) {
-    const [wanted, answered] = yield* ask((client) => Promise.all([client.get(keys.wanted(key)), client.exists(keys.reply(key))]))
+    const [wanted, answered] = yield* ask((client) =>
+      Promise.all([client.get(keys.wanted(key)), client.exists(keys.reply(key))]),
+    )
     if (wanted !== "1" || answered === 1) return
     const reply: Reply | undefined = yield* Schema.decodeUnknown(Order)(data).pipe(
       Effect.flatMap((order) => carryOut(order, key, conditions, venue)),
       Effect.catchTag("InputMissing", () => Effect.succeed(undefined)),
-      Effect.catchAllCause((cause) => Effect.succeed<Reply>({ _tag: "Refused", worker: name, complaint: complaintOf(Cause.squash(cause)) })),
+      Effect.catchAllCause((cause) =>
+        Effect.succeed<Reply>({ _tag: "Refused", worker: name, complaint: complaintOf(Cause.squash(cause)) }),
+      ),
     )
     if (reply === undefined) return
     // A job may be delivered twice. The first reply stands.
     const text = JSON.stringify(Schema.encodeSync(Reply)(reply))
-    yield* ask((client) => client.multi().set(keys.reply(key), text, "EX", REPLY_SECONDS, "NX").publish(keys.replied, key).exec())
+    yield* ask((client) =>
+      client.multi().set(keys.reply(key), text, "EX", REPLY_SECONDS, "NX").publish(keys.replied, key).exec(),
+    )
   }, free.withPermits(1))
 
   const listen = Effect.fnUntraced(function* (conditions: Conditions, venue: Venue) {
@@ -95,11 +118,20 @@ export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOption
       if (running.has(key)) return
       const cancellation = new AbortController()
       running.set(key, cancellation)
-      const cancelled = Effect.async<void>((resume) => cancellation.signal.addEventListener("abort", () => resume(Effect.void)))
+      const cancelled = Effect.async<void>((resume) =>
+        cancellation.signal.addEventListener("abort", () => resume(Effect.void)),
+      )
       await run(Effect.raceFirst(serve(key, data, conditions, venue), cancelled)).finally(() => running.delete(key))
     }
     yield* Effect.acquireRelease(
-      Effect.sync(() => new bullmq.Worker(queueName(offerId(conditions), venue), take, { connection: redis, prefix: PREFIX, concurrency: slots, ...leases }).on("error", () => {})),
+      Effect.sync(() =>
+        new bullmq.Worker(queueName(offerId(conditions), venue), take, {
+          connection: redis,
+          prefix: PREFIX,
+          concurrency: slots,
+          ...leases,
+        }).on("error", () => {}),
+      ),
       (worker) => briefly(() => worker.close(true)),
     )
   })
@@ -108,15 +140,19 @@ export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOption
   const served = new Map<string, { readonly answer: Venue | Complaint; readonly scope: Scope.CloseableScope }>()
 
   const followOffers = Effect.gen(function* () {
-    const offers = new Map((yield* announced(keys.offers, Offer)).map((conditions) => [offerId(conditions), conditions]))
+    const offers = new Map(
+      (yield* announced(keys.offers, Offer)).map((conditions) => [offerId(conditions), conditions]),
+    )
     for (const [offer, conditions] of offers) {
       const known = served.get(offer)
-      // A refusal is reconsidered each time, since the agent may have been installed or logged in since.
-      if (known !== undefined && "agent" in known.answer) continue
+      // Asked each time, since the agent may have been installed, updated or logged in since.
       const venue = yield* Effect.either(executor.venue(here(conditions)))
-      const own = known?.scope ?? (yield* Scope.fork(scope, { _tag: "Sequential" }))
+      const answer = Either.getOrElse(venue, complaintOf)
+      if (known !== undefined && fingerprintOf(known.answer) === fingerprintOf(answer)) continue
+      if (known !== undefined) yield* Scope.close(known.scope, Exit.void)
+      const own = yield* Scope.fork(scope, { _tag: "Sequential" })
       if (Either.isRight(venue)) yield* Scope.extend(listen(conditions, venue.right), own)
-      served.set(offer, { answer: Either.getOrElse(venue, complaintOf), scope: own })
+      served.set(offer, { answer, scope: own })
     }
     for (const [offer, entry] of served) {
       if (offers.has(offer) || running.size > 0) continue
@@ -127,7 +163,12 @@ export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOption
 
   const beat = Effect.gen(function* () {
     const answers = Object.fromEntries([...served].map(([offer, { answer }]) => [offer, answer]))
-    yield* announce(keys.workers, keys.worker(id), JSON.stringify(Schema.encodeSync(Presence)({ name, slots, answers })), PRESENCE_SECONDS)
+    yield* announce(
+      keys.workers,
+      keys.worker(id),
+      JSON.stringify(Schema.encodeSync(Presence)({ name, slots, answers })),
+      PRESENCE_SECONDS,
+    )
     const jobs = [...running]
     const wishes = jobs.length === 0 ? [] : yield* ask((client) => client.mget(jobs.map(([key]) => keys.wanted(key))))
     jobs.forEach(([, cancellation], index) => wishes[index] === "0" && cancellation.abort())
@@ -136,6 +177,7 @@ export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOption
   yield* Effect.addFinalizer(() => briefly(() => redis.del(keys.worker(id))))
   yield* beat
   yield* note(`${name} is ready on ${connection.server}, with ${count(slots, "slot")} and ${isolation} isolation`)
-  const always = <E, R>(step: Effect.Effect<void, E, R>) => step.pipe(Effect.ignore, Effect.zipRight(Effect.sleep(BEAT)), Effect.forever)
+  const always = <E, R>(step: Effect.Effect<void, E, R>) =>
+    step.pipe(Effect.ignore, Effect.zipRight(Effect.sleep(BEAT)), Effect.forever)
   return yield* Effect.raceFirst(always(followOffers), always(beat))
 }, Effect.scoped)

@@ -12,6 +12,7 @@ import { Task } from "../../domain/tasks/Task.js"
 import { Git } from "../../services/ports/Git.js"
 import { listCommit, parseTree, readSource } from "../workspace/source.js"
 import type { Connection } from "./connection.js"
+import { upload } from "./transfer.js"
 
 const KEPT_SECONDS = 24 * 3600
 
@@ -22,8 +23,11 @@ const packCommit = Effect.fn("packCommit")(function* (repository: string, commit
   const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.map((store) => JSON.stringify(store)).join(delimiter) }
   const commits = [commit]
   for (const parent of commits) {
-    for (const { id, mode } of parseTree((yield* git.run(repository, ["ls-tree", "-rz", "--full-tree", parent], { env })).stdout)) {
-      if (mode === "160000" && (yield* git.run(repository, ["cat-file", "-e", id], { env, accept: [1] })).code === 0) commits.push(id)
+    for (const { id, mode } of parseTree(
+      (yield* git.run(repository, ["ls-tree", "-rz", "--full-tree", parent], { env })).stdout,
+    )) {
+      if (mode === "160000" && (yield* git.run(repository, ["cat-file", "-e", id], { env, accept: [1] })).code === 0)
+        commits.push(id)
     }
   }
   const objects = yield* git.run(repository, ["rev-list", "--objects", "--no-walk", ...commits], { env })
@@ -31,28 +35,42 @@ const packCommit = Effect.fn("packCommit")(function* (repository: string, commit
 })
 
 /** Gives a function that puts a job's inputs on the server, unless they are there, and names them by hash. */
-export const inputSender = Effect.fnUntraced(function* ({ ask }: Connection) {
+export const inputSender = Effect.fnUntraced(function* (connection: Connection) {
   const git = yield* Git
   const oneAtATime = yield* Effect.makeSemaphore(1)
   const commits = yield* Cache.make({
     capacity: 100_000,
     timeToLive: "1 day",
-    lookup: ({ repository, revision }: { repository: string; revision: string }) => Effect.map(git.resolve(repository, [revision]), ([id = ""]) => id),
+    lookup: ({ repository, revision }: { repository: string; revision: string }) =>
+      Effect.map(git.resolve(repository, [revision]), ([id = ""]) => id),
   })
 
-  const send = <E>(subject: string, hash: string, content: Effect.Effect<string | Buffer, E>) => {
-    const absent = Effect.map(ask((redis) => redis.expire(keys.input(hash), KEPT_SECONDS)), (renewed) => renewed === 0)
-    const upload = Effect.gen(function* () {
+  const send = <E>(subject: string, hash: string, content: Effect.Effect<Buffer, E>) => {
+    const absent = Effect.map(
+      connection.ask((redis) => redis.expire(keys.input(hash), KEPT_SECONDS)),
+      (renewed) => renewed === 0,
+    )
+    const transfer = Effect.gen(function* () {
       const bytes = yield* content
-      if (Buffer.byteLength(bytes) > MAX_INPUT_BYTES) return yield* new LimitExceeded({ subject, limit: "256 MiB for the queue", remedy: "Run this task without --queue." })
-      yield* ask((redis) => redis.set(keys.input(hash), bytes, "EX", KEPT_SECONDS))
+      if (bytes.length > MAX_INPUT_BYTES)
+        return yield* new LimitExceeded({
+          subject,
+          limit: "256 MiB for the queue",
+          remedy: "Run this task without --queue.",
+        })
+      yield* upload(connection, keys.input(hash), bytes, KEPT_SECONDS)
     })
-    return upload.pipe(Effect.whenEffect(absent), oneAtATime.withPermits(1), Effect.whenEffect(absent), Effect.as(hash))
+    return transfer.pipe(
+      Effect.whenEffect(absent),
+      oneAtATime.withPermits(1),
+      Effect.whenEffect(absent),
+      Effect.as(hash),
+    )
   }
 
   const hashes = new WeakMap<object, string>()
   const sendValue = <A extends object, I>(subject: string, schema: Schema.Schema<A, I>, value: A) => {
-    const encode = () => JSON.stringify(Schema.encodeSync(schema)(value))
+    const encode = () => Buffer.from(JSON.stringify(Schema.encodeSync(schema)(value)))
     const hash = hashes.get(value) ?? sha256(encode())
     hashes.set(value, hash)
     return send(subject, hash, Effect.sync(encode))
@@ -62,7 +80,11 @@ export const inputSender = Effect.fnUntraced(function* ({ ask }: Connection) {
     const commit = yield* commits.get(Data.struct({ repository, revision: task.baseSha }))
     return {
       repository,
-      commit: yield* send(`The starting tree of task ${task.id}`, commit, Effect.provideService(packCommit(repository, commit), Git, git)),
+      commit: yield* send(
+        `The starting tree of task ${task.id}`,
+        commit,
+        Effect.provideService(packCommit(repository, commit), Git, git),
+      ),
       task: yield* sendValue(`Task ${task.id}`, Task, task),
       harness: yield* sendValue("The harness", Harness, harness),
     }

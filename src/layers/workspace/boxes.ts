@@ -2,6 +2,7 @@ import * as fs from "node:fs"
 import { delimiter, join } from "node:path"
 import { SystemError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
+import { agentHomes } from "../../domain/agent/homes.js"
 import { isWithin } from "../../domain/files/Bundle.js"
 import { toolFolders } from "../../domain/workspace/installPlan.js"
 import type { Mount } from "../../domain/workspace/mounts.js"
@@ -46,7 +47,7 @@ export const sealedSurroundings = (
 ): Surroundings => {
   const { path, env, readable, secret } = findToolchains(host, realPaths(hidden))
   const home = realPath(host.home) === "/" ? [] : [host.home]
-  const agentFolders = [".claude", ".codex"].map((name) => join(host.home, name))
+  const agentFolders = [host, { ...host, env: {} }].flatMap((user) => Object.values(agentHomes(user)))
   return {
     bwrap,
     ground: systemGround(),

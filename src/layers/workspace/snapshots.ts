@@ -2,6 +2,7 @@ import * as fs from "node:fs"
 import { dirname, join } from "node:path"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import { sessionFolders } from "../../domain/agent/homes.js"
 import { hashBundle } from "../../domain/files/Bundle.js"
 import { fingerprintOf } from "../../domain/files/digest.js"
 import type { Change } from "../../domain/workspace/Change.js"
@@ -104,7 +105,7 @@ export const makePreparer = Effect.gen(function* () {
     const [commit = ""] = yield* /^[0-9a-f]{7,}$/.test(start.commit)
       ? remember(["commit", repository, start.commit], resolving)
       : resolving
-    const hidden = [...source.folders, ...start.hidden, storage.root]
+    const hidden = [...source.folders, ...start.hidden, ...Object.values(sessionFolders(host)), storage.root]
     const surroundings = yield* remember(
       ["surroundings", bwrap, hidden, environment.expose],
       onDisk(() => sealedSurroundings(host, bwrap, hidden, environment.expose)),

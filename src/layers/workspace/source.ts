@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { Git, type GitFailed } from "../../services/ports/Git.js"
 import { WorkspaceFailed } from "../../services/ports/Workspace.js"
 
-/** The user's repository, which is only ever read. */
+/** The user's repository. It is only read, though git completes a partial clone as it goes. */
 export interface Source {
   readonly repository: string
   readonly gitFolder: string
@@ -19,7 +19,9 @@ export const readSource = Effect.fn("readSource")(function* (repository: string)
     Effect.map(git.run(repository, args), ({ stdout }) => stdout.toString().split("\n"))
   const [common = "", objectFormat = ""] = yield* lines("rev-parse", "--git-common-dir", "--show-object-format")
   const gitFolder = resolve(repository, common)
-  const worktrees = (yield* lines("worktree", "list", "--porcelain")).flatMap((line) => /^worktree (.*)/.exec(line)?.[1] ?? [])
+  const worktrees = (yield* lines("worktree", "list", "--porcelain")).flatMap(
+    (line) => /^worktree (.*)/.exec(line)?.[1] ?? [],
+  )
   const main = basename(gitFolder) === ".git" ? [dirname(gitFolder)] : []
   const folders = [...new Set([repository, gitFolder, ...main, ...worktrees])]
   return { repository, gitFolder, objectFormat, folders } satisfies Source as Source
@@ -53,8 +55,25 @@ export const parseTree = (listing: Buffer): ReadonlyArray<TreeItem> =>
 const moduleFolders = (folder: string): ReadonlyArray<string> => {
   if (!fs.existsSync(folder)) return []
   if (fs.existsSync(join(folder, "HEAD"))) return [folder, ...moduleFolders(join(folder, "modules"))]
-  return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? moduleFolders(join(folder, entry.name)) : []))
+  return fs
+    .readdirSync(folder, { withFileTypes: true })
+    .flatMap((entry) => (entry.isDirectory() ? moduleFolders(join(folder, entry.name)) : []))
 }
+
+/**
+ * A partial clone fetches objects when they are first read, which a repository that only borrows its object folder
+ * cannot do. Packing the missing ones fetches them in one request.
+ */
+const fetchMissing = Effect.fnUntraced(function* (repository: string, gitFolder: string, commit: string) {
+  const packs = join(gitFolder, "objects/pack")
+  if (!fs.existsSync(packs) || !fs.readdirSync(packs).some((name) => name.endsWith(".promisor"))) return
+  const git = yield* Git
+  const run = (args: ReadonlyArray<string>, stdin?: string) =>
+    git.run(repository, ["--git-dir", gitFolder, "--work-tree", ".", ...args], { stdin: stdin ?? "" })
+  const { stdout } = yield* run(["rev-list", "--objects", "--no-walk", "--missing=print", commit])
+  const missing = stdout.toString().match(/(?<=^\?)\w+\n/gm)
+  if (missing !== null) yield* run(["pack-objects", "--stdout", "-q", "--window=0"], missing.join(""))
+})
 
 /** A commit's files, with each submodule's at the commit that it records. */
 export const listCommit = Effect.fn("listCommit")(function* (source: Source, commit: string) {
@@ -65,9 +84,22 @@ export const listCommit = Effect.fn("listCommit")(function* (source: Source, com
 
   const holderOf = Effect.fnUntraced(function* (id: string, path: string) {
     const inPlace = join(source.repository, path, ".git")
-    const candidates = [...(fs.existsSync(inPlace) ? [inPlace] : []), ...moduleFolders(join(source.gitFolder, "modules"))]
+    const candidates = [
+      ...(fs.existsSync(inPlace) ? [inPlace] : []),
+      ...moduleFolders(join(source.gitFolder, "modules")),
+    ]
     for (const candidate of candidates) {
-      const args = ["--git-dir", candidate, "--work-tree", ".", "rev-parse", "--git-common-dir", "-q", "--verify", `${id}^{commit}`]
+      const args = [
+        "--git-dir",
+        candidate,
+        "--work-tree",
+        ".",
+        "rev-parse",
+        "--git-common-dir",
+        "-q",
+        "--verify",
+        `${id}^{commit}`,
+      ]
       const { code, stdout } = yield* git.run(source.repository, args, { accept: [1, 128] })
       if (code === 0) return resolve(source.repository, stdout.toString().split("\n")[0] ?? "")
     }
@@ -79,7 +111,11 @@ export const listCommit = Effect.fn("listCommit")(function* (source: Source, com
     })
   })
 
-  const visit = (gitFolder: string, id: string, prefix: string): Effect.Effect<void, GitFailed | WorkspaceFailed> =>
+  const visit = (
+    gitFolder: string,
+    id: string,
+    prefix: string,
+  ): Effect.Effect<void, GitFailed | WorkspaceFailed, Git> =>
     Effect.gen(function* () {
       stores.add(join(gitFolder, "objects"))
       const args = ["--git-dir", gitFolder, "--work-tree", ".", "ls-tree", "-r", "-z", "--full-tree", id]
@@ -92,6 +128,7 @@ export const listCommit = Effect.fn("listCommit")(function* (source: Source, com
           else yield* visit(holder, item.id, `${path}/`)
         }
       }
+      yield* fetchMissing(source.repository, gitFolder, id)
     })
   yield* visit(source.gitFolder, commit, "")
   return { files, stores: [...stores], absent } satisfies Listing as Listing

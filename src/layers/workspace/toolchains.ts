@@ -43,6 +43,16 @@ const harmless =
 /** Where toolchains keep their registry tokens. */
 const credentials = ["credentials", "credentials.toml", "etc/npmrc", "pip.conf", ".condarc"]
 
+/** Secrets among the system's files, some of them readable only where Cortex runs as root. */
+const systemSecrets = [
+  "/etc/environment",
+  "/etc/npmrc",
+  "/etc/redis",
+  "/etc/shadow",
+  "/etc/ssl/private",
+  "/usr/local/etc/npmrc",
+]
+
 /** The tools of this machine, as a sealed command gets them. */
 export interface Toolchains {
   readonly path: ReadonlyArray<string>
@@ -106,6 +116,9 @@ export const findToolchains = (host: Host["Type"], hidden: ReadonlyArray<string>
       ...userBase,
     ]),
     readable: [...new Set(readable)],
-    secret: [...new Set(["/etc", ...readable])].flatMap((folder) => credentials.map((name) => join(folder, name))),
+    secret: [
+      ...systemSecrets,
+      ...[...new Set(["/etc", ...readable])].flatMap((folder) => credentials.map((name) => join(folder, name))),
+    ],
   }
 }

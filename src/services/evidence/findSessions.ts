@@ -3,6 +3,7 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { sessionFolders } from "../../domain/agent/homes.js"
 import type { Session } from "../../domain/evidence/Session.js"
 import { isWithin } from "../../domain/files/Bundle.js"
 import type { Project } from "../../domain/Project.js"
@@ -14,11 +15,11 @@ import { readHeading } from "./readTranscript.js"
 export const daysAgo = (days: number) => Effect.map(Clock.currentTimeMillis, (now) => now - days * 86_400_000)
 
 /** Where Claude Code and Codex keep the user's sessions. */
-export const transcriptFolders = (project: Project) =>
-  Effect.map(Host, ({ env, home }) => {
+const transcriptFolders = (project: Project) =>
+  Effect.map(Host, (host) => {
     const configured = project.settings.collection.transcripts_dir
-    const moved = configured === join(home, ".claude", "projects") && env.CLAUDE_CONFIG_DIR
-    return [moved ? join(moved, "projects") : configured, join(env.CODEX_HOME || join(home, ".codex"), "sessions")]
+    const { claude, codex } = sessionFolders(host)
+    return [configured === join(host.home, ".claude", "projects") ? claude : configured, codex]
   })
 
 /** The repository and its linked worktrees, innermost first. */

@@ -8,12 +8,13 @@ import { readBundle } from "../files.js"
 
 /** The paths that every arm takes from the live repository instead of the task's commit. */
 export const harnessPaths = ({ agent, environment }: Settings): ReadonlyArray<string> => {
-  const { skills, rules, instructions } = layoutOf(agent)
+  const { skills, rules, instructions, alsoReads } = layoutOf(agent)
   return [
     ...new Set([
       skills,
       ...(rules === undefined ? [] : [rules]),
       instructions,
+      ...alsoReads,
       ...environment.harness_files.map((path) => join(path, ".")),
     ]),
   ]

@@ -2,7 +2,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { CheckJob, CheckResult, RolloutJob } from "../../domain/experiment/Job.js"
-import { under } from "../../domain/files/Bundle.js"
+import { textOf, under } from "../../domain/files/Bundle.js"
 import { couldNotRun } from "../../domain/grading/couldNotRun.js"
 import { gradedChanges } from "../../domain/grading/gradedChanges.js"
 import { isTestCode } from "../../domain/grading/testCode.js"
@@ -10,6 +10,7 @@ import { knownSecrets, maskSecrets } from "../../domain/secrets/mask.js"
 import { expectationsOf } from "../../domain/tasks/Expectations.js"
 import { gradeCheck } from "../../domain/tasks/gradeCheck.js"
 import { type FilePatch, fixOf, joinPatches, pathsOf } from "../../domain/tasks/patch.js"
+import type { Task } from "../../domain/tasks/Task.js"
 import { setupOf } from "../../domain/tasks/taskYaml.js"
 import type { Change } from "../../domain/workspace/Change.js"
 import { isWithheld } from "../../domain/workspace/withheld.js"
@@ -37,6 +38,15 @@ const shown = (output: Output, ...closing: ReadonlyArray<string>) =>
     return maskSecrets(parts.filter((part) => part !== "").join("\n"), knownSecrets(env))
   })
 
+/**
+ * Node gives a child sockets for its output, and Linux cannot open a socket by a name such as /dev/stderr. Scripts
+ * that use those names get real pipes. The pause lets them drain: waiting would also wait for a server left running.
+ */
+const shellFor = ({ files }: Task): ReadonlyArray<string> =>
+  files.some((file) => file.path.endsWith(".sh") && /\/dev\/(std(out|err)|fd\/[12])/.test(textOf(file)))
+    ? ["bash", "-c", '{ bash "$0"; status=$?; } 2> >(cat >&2) > >(cat); sleep 0.2; exit $status']
+    : ["bash"]
+
 /** Runs one of the task's scripts from a copy of its folder. The agent's code runs here too, so answers stay out. */
 const runScript = Effect.fnUntraced(function* (box: Box, { task, conditions }: RolloutJob, script: string) {
   const answers =
@@ -48,7 +58,7 @@ const runScript = Effect.fnUntraced(function* (box: Box, { task, conditions }: R
     ),
   )
   return yield* box.run({
-    argv: ["bash", join(box.scratch, "task", script)],
+    argv: [...shellFor(task), join(box.scratch, "task", script)],
     env: { CORTEX_REPORT: join(box.scratch, REPORT) },
     timeoutMs: conditions.check_timeout_s * 1000,
     maxOutputBytes: MAX_OUTPUT_BYTES,

@@ -1,0 +1,19 @@
+import { join } from "node:path"
+import type { Variables } from "./variables.js"
+
+interface User {
+  readonly env: Variables
+  readonly home: string
+}
+
+/** Where each agent keeps the user's login, settings and sessions. */
+export const agentHomes = ({ env, home }: User) => ({
+  claude: env.CLAUDE_CONFIG_DIR || join(home, ".claude"),
+  codex: env.CODEX_HOME || join(home, ".codex"),
+})
+
+/** Past sessions, which may show how a task was solved. */
+export const sessionFolders = (user: User) => ({
+  claude: join(agentHomes(user).claude, "projects"),
+  codex: join(agentHomes(user).codex, "sessions"),
+})
