@@ -17,6 +17,9 @@ export const ifMissing =
       () => Effect.succeed(fallback),
     )
 
+export const isDiskFull = ({ message }: { readonly message: string }): boolean =>
+  /\b(ENOSPC|EDQUOT)\b|No space left on device|Disk quota exceeded/.test(message)
+
 export const readOptional = (path: string) =>
   Effect.flatMap(FileSystem, (fs) => fs.readFileString(path).pipe(ifMissing(undefined)))
 

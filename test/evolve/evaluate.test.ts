@@ -151,7 +151,6 @@ describe("evaluate", () => {
         "the candidate helpful changed",
         "tasks 03 changed",
         "the model changed from default to next",
-        "the thresholds changed",
       ])
     }))
 })

@@ -11,7 +11,8 @@ const storageRefusal = (error: PlatformError): Refusal => {
     return {
       _tag: "DiskFull",
       message,
-      remedy: "Free some space (`cortex clean` drops cached snapshots). `cortex resume` then continues an experiment.",
+      remedy:
+        "Free some space (`cortex clean` drops cached snapshots), then run the command again. Whatever had finished is kept.",
     }
   }
   if (code === "EACCES" || code === "EPERM" || code === "EROFS") {
@@ -37,7 +38,7 @@ export const refusalOf = (cause: Cause.Cause<unknown>): Refusal => {
     return {
       _tag: "Interrupted",
       message: "Interrupted.",
-      remedy: "Finished rollouts are kept; `cortex resume` continues an experiment.",
+      remedy: "Whatever had finished is kept.",
       exitCode: 130,
     }
   }

@@ -80,6 +80,8 @@ export const Header = Schema.Struct({
   ),
   /** Draws the order of the arms in a fixed design, so that no remote worker keeps getting the same one. */
   order_seed: Schema.optional(Schema.Number),
+  /** Results files that measured the same candidate under other conditions or on other tasks. */
+  earlier_attempts: Schema.optional(Names),
   /** The inputs of a sequential policy. */
   design: Schema.optional(Schema.Unknown),
 })

@@ -28,18 +28,26 @@ export interface Plan {
   readonly continues: string | undefined
   /** That file already holds the verdict. */
   readonly settled?: boolean
+  /** The candidate that was asked about, when that file holds others too. */
+  readonly focus?: string | undefined
   /** Rollouts still to run: as expected, and at worst. */
   readonly expected: number
   readonly atMost: number
 }
 
-/** Results files are named by the local time, as the original's are, and sort in the order in which they began. */
+const STAMP = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)-.*/
+
+/**
+ * Results files are named by the local time, as the original's are. They sort in the order in which they began, even
+ * when the clock or the time zone has gone back.
+ */
 export const resultsName = (millis: number, phase: string, taken: ReadonlyArray<string>): string => {
-  const local = new Date(millis - new Date(millis).getTimezoneOffset() * 60_000)
+  const begun = taken.map((name) => (STAMP.test(name) && Date.parse(name.replace(STAMP, "$1-$2-$3T$4:$5:$6Z"))) || 0)
+  const local = new Date(
+    begun.reduce((time, other) => Math.max(time, other + 1000), millis - new Date(millis).getTimezoneOffset() * 60_000),
+  )
   const stamp = local.toISOString().slice(0, 19).replace(/[-:]/g, "")
-  return taken.some((name) => name.startsWith(stamp))
-    ? resultsName(millis + 1000, phase, taken)
-    : `${stamp}-${phase}.jsonl`
+  return `${stamp}-${phase}.jsonl`
 }
 
 /** An arm's harness. A group removal makes its arms as it goes, from the base. */

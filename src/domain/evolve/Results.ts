@@ -113,6 +113,8 @@ export const caveats = (results: Results): ReadonlyArray<string> => {
       models.length > 1 &&
       `rollouts ran on several models (${models.join(", ")}); pin baseline.model`,
     ...Object.entries(header.left_out).map(([id, reason]) => `task ${id} was left out: ${reason}`),
+    header.earlier_attempts !== undefined &&
+      `the candidate was also measured in ${header.earlier_attempts.join(", ")}; each attempt has its own chance of a false KEEP`,
     damaged.length > 0 && `unreadable lines of the results file were skipped: ${damaged.slice(0, 10).join(", ")}`,
   ].filter((note) => note !== false)
 }

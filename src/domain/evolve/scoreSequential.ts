@@ -1,6 +1,7 @@
 import { knownTotal, replay, settledRows } from "../experiment/Log.js"
 import { calibrate } from "../stats/calibration.js"
 import { rate, ranInBoth, type TaskCounts } from "../stats/Counts.js"
+import { horizonFor } from "./Design.js"
 import { policyOf, type Standing } from "./policyOf.js"
 import { type Account, account, caveats, type Results, whyNeverLoaded } from "./Results.js"
 import { tallyTasks } from "./scoreSweep.js"
@@ -12,9 +13,15 @@ const rank = ({ verdict }: Standing) => (precedence.includes(verdict) ? preceden
 const blockers = (results: Results, facts: Account, decided: boolean): ReadonlyArray<string> => {
   const reasons = Object.entries(facts.invalid_reasons).map(([why, times]) => `${why} x${times}`)
   return [
-    facts.cli_versions.length > 1 && `The agent's version changed during the experiment: ${facts.cli_versions.join(", ")}.`,
-    !decided && facts.incomplete && `Rollouts stayed invalid after their retries (${reasons.join(", ")}). Mend the cause, then run \`cortex resume\`.`,
-    !decided && results.end === undefined && (results.running ? "The experiment is still running." : "The experiment was interrupted. `cortex resume` continues it."),
+    facts.cli_versions.length > 1 &&
+      `The agent's version changed during the experiment: ${facts.cli_versions.join(", ")}.`,
+    facts.incomplete &&
+      `Rollouts stayed invalid after their retries (${reasons.join(", ")}). Mend the cause, then run \`cortex resume\`.`,
+    !decided &&
+      results.end === undefined &&
+      (results.running
+        ? "The experiment is still running."
+        : "The experiment was interrupted. `cortex resume` continues it."),
   ].filter((reason) => reason !== false)
 }
 
@@ -27,7 +34,13 @@ const perTask = (tasks: ReadonlyArray<TaskCounts & { readonly id: string; readon
     exposed: loaded !== 0,
   }))
 
-const frame = (results: Results, facts: Account, blocked: ReadonlyArray<string>, verdict: string, because: ReadonlyArray<string>) => ({
+const frame = (
+  results: Results,
+  facts: Account,
+  blocked: ReadonlyArray<string>,
+  verdict: string,
+  because: ReadonlyArray<string>,
+) => ({
   verdict: blocked.length > 0 ? "RERUN" : verdict,
   verdict_because: blocked.length > 0 ? blocked : because,
   scorable: blocked.length === 0,
@@ -44,14 +57,25 @@ export const scoreSequential = (results: Results, focus?: string) => {
   const policy = policyOf(header)
   const { state, verdict } = replay(policy, results.rows)
   const standings = policy.standings(state)
-  const lead = standings.find(({ name }) => name === focus) ?? standings.toSorted((left, right) => rank(left) - rank(right))[0]
-  const named = lead !== undefined && Object.hasOwn(header.candidates, lead.name) ? { ...header, candidate: lead.name } : header
+  const [first] = standings.toSorted((left, right) => rank(left) - rank(right))
+  const lead = standings.find(({ name }) => name === focus) ?? first
+  const named =
+    lead !== undefined && Object.hasOwn(header.candidates, lead.name) ? { ...header, candidate: lead.name } : header
   const facts = account({ ...results, header: named }, lead?.summary?.arm)
   const decided = verdict !== undefined || (lead?.name === focus && lead?.verdict !== "INCONCLUSIVE")
-  const blocked = blockers(results, facts, decided)
+  const recorded = results.end?.stop === "decided" ? results.end.summary?.verdict : undefined
+  const altered =
+    recorded !== undefined && recorded !== "RERUN" && (verdict === undefined || recorded !== first?.verdict)
+  const blocked = altered
+    ? [`The rows no longer lead to the ${recorded} that the file records: some were changed or lost.`]
+    : blockers(results, facts, decided)
+  // Resuming repeats the invalid rollouts, which could change any verdict drawn so far.
+  const allVoid = altered || facts.incomplete || facts.cli_versions.length > 1
 
   const further = verdict === undefined ? policy.furtherRollouts(state) : 0
-  const costs = settledRows(results.rows).flatMap((row) => (row.valid === 1 && row.cost_usd !== null ? [row.cost_usd] : []))
+  const costs = settledRows(results.rows).flatMap((row) =>
+    row.valid === 1 && row.cost_usd !== null ? [row.cost_usd] : [],
+  )
   const spent = knownTotal(costs)
   const neverLoaded = lead?.summary?.cause === "NeverLoaded" && header.mode === "add" && header.candidate !== ""
   const hint = neverLoaded ? [`Here, ${whyNeverLoaded(header.candidate_kind, facts.candidate_visible_runs)}.`] : []
@@ -61,7 +85,11 @@ export const scoreSequential = (results: Results, focus?: string) => {
     /** What a verdict would still take, roughly. */
     further: { rollouts: further, cost_usd: spent === null ? null : (spent / costs.length) * further },
     /** One for each candidate, or for each item of a group removal. */
-    items: standings.map((standing) => (blocked.length > 0 && (standing.verdict === "INCONCLUSIVE" || facts.cli_versions.length > 1) ? { ...standing, verdict: "RERUN", because: blocked } : standing)),
+    items: standings.map((standing) =>
+      blocked.length > 0 && (standing.verdict === "INCONCLUSIVE" || allVoid)
+        ? { ...standing, verdict: "RERUN", because: blocked }
+        : standing,
+    ),
   }
 }
 export type SequentialScore = ReturnType<typeof scoreSequential>
@@ -70,13 +98,21 @@ export type SequentialScore = ReturnType<typeof scoreSequential>
 export const scoreCalibration = (results: Results, budget: number) => {
   const facts = account(results)
   const tasks = [...tallyTasks(results)].map(([id, { base, cand }]) => ({ id, base, candidate: cand }))
-  const calibration = calibrate(tasks, budget)
+  const calibration = calibrate(tasks, Math.min(budget, horizonFor(budget, tasks.length)))
   const because = calibration.armsDiffer
     ? "Two identical arms differed by more than chance allows: something other than the harness sways these tasks."
     : "Two identical arms differed by no more than chance."
-  const cutShort = facts.truncated ? ["The budget ran out first. `cortex resume --budget-usd <more>` continues it."] : []
+  const cutShort = facts.truncated
+    ? ["The budget ran out first. `cortex resume --budget-usd <more>` continues it."]
+    : []
   return {
-    ...frame(results, facts, [...cutShort, ...blockers(results, facts, results.end?.event === "done")], calibration.armsDiffer ? "UNSTABLE" : "CALIBRATED", [because]),
+    ...frame(
+      results,
+      facts,
+      [...cutShort, ...blockers(results, facts, results.end?.event === "done")],
+      calibration.armsDiffer ? "UNSTABLE" : "CALIBRATED",
+      [because],
+    ),
     per_task: perTask(tasks),
     calibration,
   }
@@ -93,7 +129,8 @@ export const evidenceCurve = (results: Results) => {
   let rollouts = 0
   let costUsd: number | null = null
   const mark = (state: unknown) => {
-    for (const { name, summary } of policy.standings(state)) if (summary) points.push({ name, rollouts, costUsd, ...summary.evidence })
+    for (const { name, summary } of policy.standings(state))
+      if (summary) points.push({ name, rollouts, costUsd, ...summary.evidence })
   }
   const { state } = replay(policy, results.rows, (next, row) => {
     costUsd = knownTotal([costUsd, row.cost_usd])

@@ -15,12 +15,26 @@ export interface Outcome {
 
 export const passed = (account: string): Outcome => ({ pass: true, why: "", account })
 export const failed = (account: string): Outcome => ({ pass: false, why: "", account })
-export const invalid = (why: string, account: string): Outcome => ({ pass: false, why, account, recourse: { _tag: "Retry" } })
+export const invalid = (why: string, account: string): Outcome => ({
+  pass: false,
+  why,
+  account,
+  recourse: { _tag: "Retry" },
+})
 
 const pauses = {
   login: { cause: "The agent's login has expired or was refused", remedy: "Log in again or renew the API key." },
   quota: { cause: "The agent's quota or credit is spent", remedy: "Wait for the quota to renew, or add credit." },
 }
+
+export const diskFull = (account: string): Outcome => ({
+  ...invalid("disk_full", account),
+  recourse: {
+    _tag: "Pause",
+    cause: "The disk that holds environment.sandbox_root is full",
+    remedy: "Free some space (`cortex clean` drops cached snapshots).",
+  },
+})
 
 export interface Circumstances {
   /** More processes were runnable than there are CPUs. */
@@ -53,7 +67,9 @@ export const attemptOf = (
 ): Attempt<RolloutResult> => {
   const tools = report.steps.filter((step) => step._tag === "Tool")
   const observed = report.turns !== null || report.steps.length > 0
-  const readContributing = tools.some(({ input, failed }) => !failed && /CONTRIBUTING\.md/.test(JSON.stringify(input) ?? ""))
+  const readContributing = tools.some(
+    ({ input, failed }) => !failed && /CONTRIBUTING\.md/.test(JSON.stringify(input) ?? ""),
+  )
   const result: RolloutResult = {
     pass: bit(pass),
     valid: bit(why === ""),

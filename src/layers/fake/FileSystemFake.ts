@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 
-/** Text by path. */
+/** Text by path. A path that ends in a slash is a folder. */
 export type Files = Readonly<Record<string, string>>
 
 interface Node {
@@ -92,8 +92,8 @@ const make = (files: Files): FileSystem.FileSystem => {
     })
 
   for (const [path, text] of Object.entries(files)) {
-    makeFolders(dirname(path))
-    write(path, Buffer.from(text))
+    makeFolders(path.endsWith("/") ? path : dirname(path))
+    if (!path.endsWith("/")) write(path, Buffer.from(text))
   }
 
   return FileSystem.makeNoop({

@@ -15,7 +15,7 @@ export const findCommit = ({ commits }: FakeRepository, revision: string): strin
     ? Object.keys(commits).at(-1)
     : Object.keys(commits).find((id) => revision.length >= 4 && id.startsWith(revision))
 
-/** Finds the root, resolves commits and lists the tracked files. Any other command fails by name. */
+/** Finds the root, resolves commits, and lists the one working tree and its tracked files. Any other command fails by name. */
 export const GitFake = (repository: FakeRepository) =>
   Layer.succeed(Git, {
     root: (folder) =>
@@ -25,6 +25,11 @@ export const GitFake = (repository: FakeRepository) =>
         Effect.mapError(Effect.fromNullable(findCommit(repository, revision)), () => new UnknownRevision({ revision })),
       ),
     run: (_, [command = "", ...flags]) => {
+      if (command === "worktree")
+        return Effect.succeed({
+          code: 0,
+          stdout: Buffer.from(`worktree ${repository.root}${flags.includes("-z") ? "\0" : "\n"}`),
+        })
       if (command !== "ls-files") return new GitFailed({ command, detail: "the fake repository has no such command" })
       const tracked =
         !flags.some((flag) => ["--", "--others", "--deleted"].includes(flag)) || flags.includes("--cached")

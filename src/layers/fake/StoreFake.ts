@@ -17,8 +17,10 @@ export const StoreFake = Layer.effect(
         Effect.zipRight(makeParent(path), fs.writeFile(path, Buffer.from(content), { mode })),
       appender: Effect.fnUntraced(function* (path) {
         yield* touch(path)
-        if (/[^\n]$/.test(yield* fs.readFileString(path))) yield* append(path, "\n")
-        return (line) => append(path, `${line}\n`)
+        return (line) =>
+          Effect.flatMap(fs.readFile(path), (bytes) =>
+            append(path, `${(bytes.at(-1) ?? 10) === 10 ? "" : "\n"}${line}\n`),
+          ).pipe(Effect.uninterruptible)
       }),
       lock: Effect.fnUntraced(function* (path, { activity, shared = false, waitMs }) {
         yield* touch(path)

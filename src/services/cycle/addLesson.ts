@@ -6,6 +6,7 @@ import type { Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import { selectTaskIds } from "../project/readTasks.js"
 import { appendLines } from "./appendLines.js"
+import { exclusively } from "./transaction.js"
 
 /** Records one correction. A repeat is kept, since recurrence is what earns a candidate. */
 export const addLesson = Effect.fn("addLesson")(function* (
@@ -18,4 +19,4 @@ export const addLesson = Effect.fn("addLesson")(function* (
   const line = formatLesson({ ...lesson, tasks, date: localDay(yield* Clock.currentTimeMillis) })
   yield* appendLines(project.paths.lessons, [line])
   return { line }
-})
+}, exclusively)

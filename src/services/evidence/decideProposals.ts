@@ -1,12 +1,13 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import type { Edit } from "../../domain/cycle/Edit.js"
 import { formatLesson } from "../../domain/cycle/lessons.js"
 import { taskFilesOf, type TaskProposal } from "../../domain/evidence/Proposal.js"
 import type { Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import { loadsOn } from "../../domain/routing/Item.js"
 import type { Task } from "../../domain/tasks/Task.js"
-import { appendLines } from "../cycle/appendLines.js"
+import { applyChange, exclusively, finishInterruptedChange } from "../cycle/transaction.js"
 import { note } from "../ports/Progress.js"
 import { Store } from "../ports/Store.js"
 import { proveTasks } from "../preflight/proveTasks.js"
@@ -41,6 +42,9 @@ const acceptTask = Effect.fn("acceptTask")(function* (project: Project, proposal
   return { id, task: null, reason: reasons[0] ?? "" }
 })
 
+const appending = (path: string, lines: ReadonlyArray<string>): ReadonlyArray<Edit> =>
+  lines.length === 0 ? [] : [{ _tag: "Append", path, text: lines.join("\n") }]
+
 const chooser = (known: ReadonlyArray<string>, options: HarvestOptions) => {
   const [accept = [], dismiss = []] = [options.accept, options.dismiss].map((ids) => ids?.map((id) => id.toLowerCase()))
   const unknown = [...accept, ...dismiss].find((id) => id !== "all" && !known.includes(id))
@@ -60,11 +64,15 @@ const chooser = (known: ReadonlyArray<string>, options: HarvestOptions) => {
 /** Turns the chosen proposals into tasks and lesson lines. A task that cannot be proven is not written. */
 export const decideProposals = Effect.fn("decideProposals")(function* (project: Project, options: HarvestOptions) {
   yield* (yield* Store).lock(join(project.paths.runs, ".harvest.lock"), { activity: "a harvest" })
+  yield* finishInterruptedChange(project)
   const proposals = yield* propose(project, options)
   const ids = [...proposals.tasks, ...proposals.lessons].map(({ id }) => id)
   const { isAccepted, isDismissed } = yield* chooser(ids, options)
-  const record = (lines: ReadonlyArray<string>) =>
-    lines.length > 0 ? appendLines(decisionsFile(project), lines) : Effect.void
+  // One change, since a lesson written twice would count as a recurrence.
+  const record = (decided: ReadonlyArray<string>, lessons: ReadonlyArray<string> = []) => {
+    const edits = [...appending(project.paths.lessons, lessons), ...appending(decisionsFile(project), decided)]
+    return edits.length === 0 ? Effect.void : exclusively(applyChange(project, edits), project)
+  }
 
   const tasks = yield* Effect.forEach(
     proposals.tasks.filter(({ id }) => isAccepted(id)),
@@ -78,12 +86,10 @@ export const decideProposals = Effect.fn("decideProposals")(function* (project: 
       const task = lesson.task === null ? undefined : decisions.get(lesson.task)
       return { id: lesson.id, line: formatLesson({ ...lesson, tasks: task === undefined ? [] : [task] }) }
     })
-  if (lessons.length > 0)
-    yield* appendLines(
-      project.paths.lessons,
-      lessons.map(({ line }) => line),
-    )
   const dismissed = ids.filter(isDismissed)
-  yield* record([...lessons.map(({ id }) => `${id} lesson`), ...dismissed.map((id) => `${id} dismissed`)])
+  yield* record(
+    [...lessons.map(({ id }) => `${id} lesson`), ...dismissed.map((id) => `${id} dismissed`)],
+    lessons.map(({ line }) => line),
+  )
   return { tasks, lessons, dismissed }
 }, Effect.scoped)

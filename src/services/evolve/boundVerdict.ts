@@ -11,7 +11,7 @@ import { Agent } from "../ports/Agent.js"
 import { liveHarness } from "../project/liveHarness.js"
 import { readTask } from "../project/readTasks.js"
 import { readCandidate } from "./change.js"
-import { listResults } from "./results.js"
+import { listResults, type ResultsEntry } from "./results.js"
 import { scoreResults } from "./scoreResults.js"
 
 export interface Subject {
@@ -29,9 +29,14 @@ const harnessChanges = Effect.fn("harnessChanges")(function* (project: Project, 
   const candidate = Option.getOrUndefined(yield* Effect.option(readCandidate(project, name)))
 
   if (header.harness_rest === undefined) {
-    const rest = withoutItems(live.files, items.filter((item) => item.name === name || header.replaced.includes(item.name)))
+    const rest = withoutItems(
+      live.files,
+      items.filter((item) => item.name === name || header.replaced.includes(item.name)),
+    )
     const changed = candidate === undefined ? live : { ...live, files: [...rest, ...candidate.files] }
-    const holds = sweepHash(changed, layout) === header.harness_cand || (candidate === undefined && sweepHash(live, layout) === header.harness_base)
+    const holds =
+      sweepHash(changed, layout) === header.harness_cand ||
+      (candidate === undefined && sweepHash(live, layout) === header.harness_base)
     return holds ? [] : ["the harness or the candidate changed"]
   }
   const measured = items.filter((item) => {
@@ -39,30 +44,43 @@ const harnessChanges = Effect.fn("harnessChanges")(function* (project: Project, 
     return hash === header.under_test[item.name] || (item.name === name && hash === header.candidates[name])
   })
   return [
-    sweepHash({ ...live, files: withoutItems(live.files, measured) }, layout) !== header.harness_rest && "the live harness changed",
+    sweepHash({ ...live, files: withoutItems(live.files, measured) }, layout) !== header.harness_rest &&
+      "the live harness changed",
     candidate !== undefined && candidate.hash !== header.candidates[name] && `the candidate ${name} changed`,
   ].filter((change) => change !== false)
 })
 
-const taskChanges = Effect.fn("taskChanges")(function* (project: Project, header: Header) {
+export const taskChanges = Effect.fn("taskChanges")(function* (project: Project, header: Header) {
   const ids = taskIdsOf(header)
   const tasks = yield* Effect.forEach(ids, (id) => Effect.option(readTask(project, id)), { concurrency: 16 })
-  if (header.harness_rest === undefined) return hashTasks(tasks.flatMap(Option.toArray)) === header.tasks_hash ? [] : ["the tasks changed"]
-  const changed = ids.filter((id, index) => !Option.exists(tasks[index] ?? Option.none(), (task) => taskFingerprint(task) === header.task_fingerprints[id]))
+  if (header.harness_rest === undefined)
+    return hashTasks(tasks.flatMap(Option.toArray)) === header.tasks_hash ? [] : ["the tasks changed"]
+  const changed = ids.filter(
+    (id, index) =>
+      !Option.exists(tasks[index] ?? Option.none(), (task) => taskFingerprint(task) === header.task_fingerprints[id]),
+  )
   return changed.length === 0 ? [] : [`tasks ${changed.join(", ")} changed`]
 })
 
 /** What has changed since an experiment began. The agent's version is checked when an Agent is provided. */
 export const staleness = Effect.fn("staleness")(function* (project: Project, header: Header, subject: Subject = {}) {
   const model = project.settings.baseline.model || "default"
-  const agent = yield* Effect.option(Effect.flatMap(Effect.serviceOptional(Agent), ({ identify }) => identify(project.settings)))
+  const agent = yield* Effect.option(
+    Effect.flatMap(Effect.serviceOptional(Agent), ({ identify }) => identify(project.settings)),
+  )
   const version = Option.getOrUndefined(agent)?.version ?? header.cli_version
   const changes: ReadonlyArray<string> = [
     ...(yield* harnessChanges(project, header, subject)),
     ...(yield* taskChanges(project, header)),
     model !== header.model && `the model changed from ${header.model} to ${model}`,
-    header.cli_version !== null && version !== header.cli_version && `the agent changed from version ${header.cli_version} to ${version}`,
-    header.thresholds !== undefined && fingerprintOf(header.thresholds) !== fingerprintOf(thresholdsOf(project.settings)) && "the thresholds changed",
+    header.cli_version !== null &&
+      version !== header.cli_version &&
+      `the agent changed from version ${header.cli_version} to ${version}`,
+    // A sequential verdict does not rest on them.
+    header.design === undefined &&
+      header.thresholds !== undefined &&
+      fingerprintOf(header.thresholds) !== fingerprintOf(thresholdsOf(project.settings)) &&
+      "the thresholds changed",
   ].filter((change) => change !== false)
   return changes
 })
@@ -71,24 +89,34 @@ const concerns = (header: Header, { candidate, replaced = [] }: Subject) =>
   (candidate === undefined || header.candidate === candidate || Object.hasOwn(header.candidates, candidate)) &&
   replaced.every((name) => header.replaced.includes(name))
 
+const MOST_EXAMINED = 10
+
 /**
- * The verdict that stands on a change, with all that has changed since. It is the newest, except that a later
- * sweep cannot overrule a finished evaluation of the very same arms.
+ * The verdict that stands on a change, with all that has changed since. It is the newest that still holds, else the
+ * newest. A later sweep overrules a decided evaluation of the very same arms only by finding fault on further tasks.
  */
 export const boundVerdict = Effect.fn("boundVerdict")(function* (project: Project, subject: Subject) {
   const entries = (yield* listResults(project)).filter(({ header }) => concerns(header, subject))
-  const [newest] = entries
-  if (newest === undefined) return undefined
-  const arms = Object.values(newest.header.arm_fingerprints)
+  const bind = Effect.fnUntraced(function* ({ file, header }: ResultsEntry) {
+    const score = yield* scoreResults(project, file, subject.candidate ?? subject.replaced?.[0])
+    return { header, score, stale: yield* staleness(project, header, subject) }
+  })
+  const holds = ({ header }: ResultsEntry) =>
+    Effect.map(staleness(project, header, subject), (stale) => stale.length === 0)
+  const chosen = Option.getOrUndefined(yield* Effect.findFirst(entries.slice(0, MOST_EXAMINED), holds)) ?? entries[0]
+  if (chosen === undefined) return undefined
+
+  const arms = chosen.header.kind === "sweep" ? Object.values(chosen.header.arm_fingerprints) : []
   const evaluation = entries.find(
     ({ end, header }) =>
-      newest.header.kind === "sweep" &&
       header.kind === "evaluate" &&
       end?.stop === "decided" &&
       arms.length > 0 &&
-      arms.every((arm) => Object.values(header.arm_fingerprints).includes(arm)) &&
-      coversTasks(header, newest.header),
+      arms.every((arm) => Object.values(header.arm_fingerprints).includes(arm)),
   )
-  const { file, header } = evaluation ?? newest
-  return { header, score: yield* scoreResults(project, file, subject.candidate ?? subject.replaced?.[0]), stale: yield* staleness(project, header, subject) }
+  if (evaluation === undefined) return yield* bind(chosen)
+  const evaluated = yield* bind(evaluation)
+  const { verdict } = evaluated.score
+  const prevails = verdict === "KILL" || verdict === "REJECT" || coversTasks(evaluation.header, chosen.header)
+  return prevails && verdict !== "RERUN" && evaluated.stale.length === 0 ? evaluated : yield* bind(chosen)
 })

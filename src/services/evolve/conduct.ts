@@ -11,7 +11,9 @@ import { endEvents } from "../../domain/experiment/Log.js"
 import type { Slot } from "../../domain/experiment/Row.js"
 import type { Venue } from "../../domain/experiment/Venue.js"
 import type { Project } from "../../domain/Project.js"
+import { InvalidRequest } from "../../domain/Refusal.js"
 import { count } from "../../domain/wording.js"
+import { finishInterruptedChange } from "../cycle/transaction.js"
 import { openLog } from "../experiment/openLog.js"
 import { runExperiment } from "../experiment/runExperiment.js"
 import { listFolder } from "../files.js"
@@ -22,17 +24,25 @@ import { proveBrokenState } from "./brokenState.js"
 import { scorerFor, scoreResults } from "./scoreResults.js"
 
 /** One experiment at a time in a repository. Held until the scope closes. */
-export const claimLab = Effect.fn("claimLab")(function* ({ paths }: Project) {
+export const claimLab = Effect.fn("claimLab")(function* (project: Project) {
+  const { paths } = project
   const store = yield* Store
+  // A promotion that a crash cut short must not be measured half made.
+  yield* finishInterruptedChange(project)
   yield* store.lock(paths.sweepLock, { activity: "another sweep or evaluation" })
   // Transcripts must stay out of commits even where `init` never ran.
   const ignore = join(paths.runs, ".gitignore")
   if (!(yield* (yield* FileSystem).exists(ignore))) yield* store.write(ignore, "*\n")
 })
 
-export const jobOf = (project: Project, { header, inputs }: Pick<Plan, "header" | "inputs">, { arm, task }: Pick<Slot, "task" | "arm">): RolloutJob => {
+export const jobOf = (
+  project: Project,
+  { header, inputs }: Pick<Plan, "header" | "inputs">,
+  { arm, task }: Pick<Slot, "task" | "arm">,
+): RolloutJob => {
   const [found, harness] = [inputs.tasks.find(({ id }) => id === task), harnessOf(header, inputs, arm)]
-  if (found === undefined || harness === undefined) throw new Error(`The policy asked for task ${task} in arm ${arm}, which the experiment lacks.`)
+  if (found === undefined || harness === undefined)
+    throw new Error(`The policy asked for task ${task} in arm ${arm}, which the experiment lacks.`)
   return { repository: project.root, task: found, harness, conditions: inputs.conditions }
 }
 
@@ -46,7 +56,11 @@ const logHoldoutUse = Effect.fnUntraced(function* (project: Project, file: strin
 /** Freezes a plan's inputs and writes its start record. From then on, `resume` can carry it out. */
 export const begin = Effect.fn("begin")(function* (project: Project, plan: Plan) {
   const file =
-    plan.continues ?? join(project.paths.runs, resultsName(yield* Clock.currentTimeMillis, plan.header.phase, yield* listFolder(project.paths.runs)))
+    plan.continues ??
+    join(
+      project.paths.runs,
+      resultsName(yield* Clock.currentTimeMillis, plan.header.phase, yield* listFolder(project.paths.runs)),
+    )
   if (plan.continues === undefined) {
     yield* (yield* Store).write(inputsFile(file), Schema.encodeSync(Schema.parseJson(Inputs))(plan.inputs), 0o600)
     yield* logHoldoutUse(project, file, plan.header)
@@ -55,17 +69,28 @@ export const begin = Effect.fn("begin")(function* (project: Project, plan: Plan)
   return file
 })
 
+const MOST_UNPRICED = 3
+
+const unpricedRefusal = () =>
+  new InvalidRequest({
+    problem: `The agent gave no cost for ${MOST_UNPRICED} rollouts, so the budget in dollars cannot be kept.`,
+    remedy: "See why with `cortex show`: an agent that times out gives none. Mend that, then run `cortex resume`.",
+  })
+
 /** Runs each rollout once its task is proven broken in its arm. */
 const performer = Effect.fnUntraced(function* (project: Project, plan: Plan, venue: Venue) {
   const executor = yield* Executor
   const proofs = new Map<string, ReturnType<typeof proveBrokenState>>()
+  let [priced, unpriced] = [0, 0]
+  const meter = ({ cost_usd, valid }: RolloutResult) => void (cost_usd === null ? (unpriced += valid) : priced++)
   return Effect.fnUntraced(function* (slot: Slot, key: string) {
+    if (plan.caps.usd !== null && priced === 0 && unpriced >= MOST_UNPRICED) return yield* unpricedRefusal()
     const job = jobOf(project, plan, slot)
     const cell = JSON.stringify([slot.task, slot.arm])
     const proof = proofs.get(cell) ?? (yield* Effect.cached(proveBrokenState(project, job)))
     proofs.set(cell, proof)
     const fault = yield* proof
-    if (fault === undefined) return yield* executor.rollout(job, key, venue)
+    if (fault === undefined) return yield* Effect.tap(executor.rollout(job, key, venue), ({ result }) => meter(result))
     const attempt = { result: notStarted(fault.why), evidence: { "check.txt": fault.reason } }
     if (fault.why !== "precondition_failed") return attempt
     proofs.delete(cell)
@@ -76,12 +101,14 @@ const performer = Effect.fnUntraced(function* (project: Project, plan: Plan, ven
 /** Carries a plan through to its score. The caller holds the lab. */
 export const conduct = Effect.fn("conduct")(function* (project: Project, plan: Plan) {
   const { caps, header, inputs } = plan
-  if (plan.settled) return yield* scoreResults(project, plan.continues)
+  if (plan.settled) return yield* scoreResults(project, plan.continues, plan.focus)
   const { max_invalid_rate, retries, retry_backoff_s } = project.settings.measurement
   const venue = venueOf(header) ?? (yield* (yield* Executor).venue(inputs.conditions))
   const fixed = header.jobs !== undefined
   const file = yield* begin(project, plan)
-  yield* note(`${header.title}: ${fixed ? "" : "at most "}${count(plan.atMost, "rollout")}, ${header.workers} at a time, in ${basename(file)}`)
+  yield* note(
+    `${header.title}: ${fixed ? "" : "at most "}${count(plan.atMost, "rollout")}, ${header.workers} at a time, in ${basename(file)}`,
+  )
 
   const score = yield* scorerFor(project, file, header)
   const { stop } = yield* runExperiment({
@@ -99,11 +126,19 @@ export const conduct = Effect.fn("conduct")(function* (project: Project, plan: P
       toleratedInvalid: header.kind === "sweep" ? 0 : Math.floor(max_invalid_rate * caps.rollouts),
     },
     summarize: ({ rows, stop }) => {
-      const { verdict, verdict_because } = score({ file, header, rows, caps, damaged: [], end: { event: endEvents[stop], stop }, running: false })
+      const { verdict, verdict_because } = score({
+        file,
+        header,
+        rows,
+        caps,
+        damaged: [],
+        end: { event: endEvents[stop], stop },
+        running: false,
+      })
       return { verdict, because: verdict_because }
     },
     resumeWith: "cortex resume",
   })
   if (stop === "decided") yield* (yield* FileSystem).remove(inputsFile(file), { force: true })
-  return yield* scoreResults(project, file)
+  return yield* scoreResults(project, file, plan.focus)
 })

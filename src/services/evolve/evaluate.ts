@@ -1,9 +1,12 @@
+import { basename } from "node:path"
 import * as Effect from "effect/Effect"
-import { armOf } from "../../domain/evolve/Design.js"
+import { armOf, horizonFor } from "../../domain/evolve/Design.js"
 import type { Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { Item } from "../../domain/routing/Item.js"
 import { canLoad } from "../../domain/routing/reach.js"
+import type { Candidate } from "../../domain/sequential/index.js"
+import { shellWord } from "../../domain/shell.js"
 import type { Task } from "../../domain/tasks/Task.js"
 import { Executor } from "../ports/Executor.js"
 import { conditionsOf } from "../../domain/experiment/Job.js"
@@ -13,7 +16,8 @@ import { type Change, readChange, titleOf } from "./change.js"
 import { claimLab, conduct } from "./conduct.js"
 import { draftExperiment, freezeTasks, type RunOptions } from "./draft.js"
 import { planGroupPrune } from "./groupPrune.js"
-import { planSequential, provenTasks } from "./planSequential.js"
+import { continuation, planAfresh, planSequential, provenTasks, sameQuestion } from "./planSequential.js"
+import { precedentsOf } from "./precedents.js"
 
 export interface EvaluateOptions extends RunOptions {
   /** Folders of `.evolve/candidate`. Several share one base arm. */
@@ -26,12 +30,10 @@ export interface EvaluateOptions extends RunOptions {
 
 const refuse = (problem: string, remedy: string) => new InvalidRequest({ problem, remedy })
 
-const DEFAULT_HORIZON = 60
-
-/** The theme's tasks in which this candidate can load. */
+/** The tasks in which this candidate may show a gain. */
 const themeFor = (item: Item, tasks: ReadonlyArray<Task>, wanted: ReadonlyArray<string> | undefined) => {
   const open = tasks.filter((task) => !task.holdout && (wanted?.includes(task.id) ?? true) && canLoad(item, task))
-  if (open.length > 0) return Effect.succeed(wanted === undefined ? [] : open.map(({ id }) => id))
+  if (open.length > 0) return Effect.succeed(open.map(({ id }) => id))
   return Effect.fail(
     refuse(
       `The theme is empty: of ${wanted === undefined ? "all the tasks" : `tasks [${wanted.join(" ")}]`}, none passes preflight, is outside the holdout and can load ${item.name}.`,
@@ -43,19 +45,15 @@ const themeFor = (item: Item, tasks: ReadonlyArray<Task>, wanted: ReadonlyArray<
 const planAddition = Effect.fn("planAddition")(function* (project: Project, change: Change, options: EvaluateOptions) {
   const wanted = options.theme && (yield* selectTaskIds(project, options.theme))
   const { tasks, left_out } = yield* provenTasks(project, options.tasks)
-  const candidates = yield* Effect.forEach(change.candidates, (candidate) =>
-    Effect.map(themeFor(candidate.item, tasks, wanted), (theme) => ({
+  const entrants = yield* Effect.forEach(change.candidates, (candidate) =>
+    Effect.map(themeFor(candidate.item, tasks, wanted), (open) => ({
+      item: candidate.item,
       arm: armOf(candidate.item.name, change.candidates.length),
       harness: change.withCandidate(candidate),
-      tasks: tasks.map((task) => ({
-        id: task.id,
-        theme: theme.includes(task.id),
-        reachable: canLoad(candidate.item, task),
-        holdout: task.holdout,
-      })),
+      open,
     })),
   )
-  const arms = { base: change.base, ...Object.fromEntries(candidates.map(({ arm, harness }) => [arm, harness])) }
+  const arms = { base: change.base, ...Object.fromEntries(entrants.map(({ arm, harness }) => [arm, harness])) }
   const draft = yield* draftExperiment(
     project,
     tasks,
@@ -63,17 +61,35 @@ const planAddition = Effect.fn("planAddition")(function* (project: Project, chan
     { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out },
     options,
   )
-  // A high cap is a ceiling, not a target: the policy aims further only when there are more tasks to guard.
-  const horizon = Math.max(
-    DEFAULT_HORIZON,
-    Math.min(Math.floor(draft.caps.rollouts / candidates.length), 3 * tasks.length),
-  )
-  return yield* planSequential(project, draft, options, (common) => ({
-    policy: "addition",
-    ...common,
-    horizon,
-    candidates: candidates.map(({ arm, tasks }) => ({ arm, tasks })),
-  }))
+  const same = yield* sameQuestion(project, draft, options)
+  if (same !== undefined) return same
+
+  const candidates: Array<Candidate> = []
+  for (const { arm, item, open } of entrants) {
+    const { binding, killedIn, tried } = yield* precedentsOf(project, draft.header, item.name)
+    const untried = open.filter((id) => !tried.has(id))
+    const precedent = binding ?? (untried.length === 0 ? killedIn : undefined)
+    if (precedent !== undefined && entrants.length > 1) {
+      return yield* refuse(
+        `${item.name} already has an experiment that still stands: ${basename(precedent)}.`,
+        `Leave it out. \`cortex evaluate ${shellWord(item.name)}\` gives or continues that one.`,
+      )
+    }
+    const continued = precedent === undefined ? undefined : yield* continuation(project, draft, precedent, options)
+    if (continued !== undefined) return continued
+    const theme = wanted === undefined && tried.size === 0 ? [] : untried
+    candidates.push({
+      arm,
+      tasks: tasks.map((task) => ({
+        id: task.id,
+        theme: theme.includes(task.id),
+        reachable: canLoad(item, task),
+        holdout: task.holdout,
+      })),
+    })
+  }
+  const horizon = horizonFor(draft.caps.rollouts / candidates.length, tasks.length, options.maxRuns !== undefined)
+  return yield* planAfresh(project, draft, (common) => ({ policy: "addition", ...common, horizon, candidates }))
 })
 
 const planRemoval = Effect.fn("planRemoval")(function* (project: Project, change: Change, options: EvaluateOptions) {

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
 import type { Design } from "../../domain/evolve/Design.js"
-import { coversTasks, type Header, sharesArms } from "../../domain/evolve/Header.js"
+import { coversTasks, type Header } from "../../domain/evolve/Header.js"
 import type { Plan } from "../../domain/evolve/Plan.js"
 import { forecastOf } from "../../domain/evolve/policyOf.js"
 import { scoreSequential } from "../../domain/evolve/scoreSequential.js"
@@ -15,16 +15,23 @@ import { note } from "../ports/Progress.js"
 import { proveTasks } from "../preflight/proveTasks.js"
 import { type Draft, freezeTasks, type RunOptions } from "./draft.js"
 import { pastCosts } from "./pastCosts.js"
+import { earlierAttempts, standingExperiments } from "./precedents.js"
 import { planResumption } from "./resume.js"
 import { listResults, readResults, type ResultsEntry } from "./results.js"
 
 /** The chosen tasks that pass preflight, and why each of the others was left out. */
-export const provenTasks = Effect.fn("provenTasks")(function* (project: Project, ids: ReadonlyArray<string> | undefined) {
+export const provenTasks = Effect.fn("provenTasks")(function* (
+  project: Project,
+  ids: ReadonlyArray<string> | undefined,
+) {
   const proofs = yield* proveTasks(project, yield* freezeTasks(project, ids))
   const faulty = proofs.filter(({ verdict }) => verdict !== "ok").map(({ reason, task }) => [task.id, reason] as const)
   const tasks = proofs.filter(({ verdict }) => verdict === "ok").map(({ task }) => task)
   if (tasks.length === 0) {
-    return yield* new InvalidRequest({ problem: `No task passes preflight. Task ${faulty[0]?.join(": ")}`, remedy: "Run `cortex preflight` to see why each one fails." })
+    return yield* new InvalidRequest({
+      problem: `No task passes preflight. Task ${faulty[0]?.join(": ")}`,
+      remedy: "Run `cortex preflight` to see why each one fails.",
+    })
   }
   for (const [id, reason] of faulty) yield* note(`task ${id} is left out: ${reason}`)
   return { tasks, left_out: Object.fromEntries(faulty) }
@@ -35,10 +42,14 @@ const RECENT_EXPERIMENTS = 20
 /** What this very baseline scored before, in any arm of any experiment. */
 const historyOf = Effect.fn("historyOf")(function* (now: Header, earlier: ReadonlyArray<ResultsEntry>) {
   const history: Record<string, Counts> = {}
-  const related = earlier.filter(({ header }) => Object.values(header.arm_fingerprints).includes(now.arm_fingerprints.base ?? ""))
+  const related = earlier.filter(({ header }) =>
+    Object.values(header.arm_fingerprints).includes(now.arm_fingerprints.base ?? ""),
+  )
   for (const { file, header } of related.slice(0, RECENT_EXPERIMENTS)) {
     for (const { pass, t, v, valid } of (yield* readResults(file)).rows) {
-      const comparable = header.arm_fingerprints[v] === now.arm_fingerprints.base && header.task_fingerprints[t] === now.task_fingerprints[t]
+      const comparable =
+        header.arm_fingerprints[v] === now.arm_fingerprints.base &&
+        header.task_fingerprints[t] === now.task_fingerprints[t]
       if (valid === 1 && comparable) history[t] = withRun(history[t] ?? noRuns, pass === 1)
     }
   }
@@ -46,37 +57,76 @@ const historyOf = Effect.fn("historyOf")(function* (now: Header, earlier: Readon
 })
 
 /** Asking again continues the earlier experiment, with a fresh allowance if it had used up its own. */
-const continuation = Effect.fn("continuation")(function* (project: Project, draft: Draft, file: string, options: RunOptions) {
+export const continuation = Effect.fn("continuation")(function* (
+  project: Project,
+  draft: Draft,
+  file: string,
+  options: RunOptions,
+) {
   const results = yield* readResults(file)
-  const score = scoreSequential(results)
-  if (results.end?.event === "done") {
-    if (!score.scorable || score.items.some(({ summary }) => summary?.cause === "TooManyInvalid")) return undefined
+  const asked = Object.keys(draft.header.candidates)
+  const focus = asked.length === 1 && Object.keys(results.header.candidates).length > 1 ? asked[0] : undefined
+  const score = scoreSequential(results, focus)
+  const unmeasured = score.items.some(
+    ({ name, summary }) => (focus ?? name) === name && summary?.cause === "TooManyInvalid",
+  )
+  const concluded = focus !== undefined && score.scorable && score.verdict !== "INCONCLUSIVE"
+  if (results.end?.event === "done" || concluded) {
+    if (!score.scorable || unmeasured) return undefined
     yield* note("This change was measured before under the same conditions, and that verdict stands.")
-    return { ...draft, header: results.header, continues: file, expected: 0, atMost: 0, settled: true } satisfies Plan
+    return {
+      ...draft,
+      header: results.header,
+      continues: file,
+      expected: 0,
+      atMost: 0,
+      settled: true,
+      focus,
+    } satisfies Plan
   }
-  const spent = results.end?.stop === "budget" ? { rollouts: settledRows(results.rows).length, usd: knownTotal(results.rows.map((row) => row.cost_usd)) ?? 0 } : undefined
+  const spent =
+    results.end?.stop === "budget"
+      ? { rollouts: settledRows(results.rows).length, usd: knownTotal(results.rows.map((row) => row.cost_usd)) ?? 0 }
+      : undefined
   const plan = yield* planResumption(project, {
     file,
     parallel: options.parallel,
     maxRuns: spent ? spent.rollouts + draft.caps.rollouts : options.maxRuns,
     budgetUsd: spent && draft.caps.usd !== null ? spent.usd + draft.caps.usd : options.budgetUsd,
   })
-  return { ...plan, expected: Math.min(plan.atMost, score.further.rollouts) } satisfies Plan
+  return { ...plan, focus, expected: Math.min(plan.atMost, score.further.rollouts) } satisfies Plan
 })
 
-/** Completes a draft with its policy's design, unless the same question was asked before or the budget cannot answer it. */
+/** The plan that continues or repeats an earlier experiment with these arms and tasks, if there is one. */
+export const sameQuestion = Effect.fn("sameQuestion")(function* (project: Project, draft: Draft, options: RunOptions) {
+  const same = (yield* standingExperiments(project, draft.header)).find(({ header }) =>
+    coversTasks(header, draft.header),
+  )
+  const plan: Plan | undefined = same && (yield* continuation(project, draft, same.file, options))
+  return plan
+})
+
+type DesignFor = (common: { readonly seed: number; readonly history: History }) => Design
+
+/** Completes a draft with its policy's design, unless the same question was asked before. */
 export const planSequential = Effect.fn("planSequential")(function* (
   project: Project,
   draft: Draft,
   options: RunOptions,
-  designFor: (common: { readonly seed: number; readonly history: History }) => Design,
+  designFor: DesignFor,
 ) {
-  const earlier = yield* listResults(project)
-  const same = earlier.find(({ header }) => sharesArms(header, draft.header) && coversTasks(header, draft.header))
-  const continued: Plan | undefined = same && (yield* continuation(project, draft, same.file, options))
-  if (continued !== undefined) return continued
+  const continued = yield* sameQuestion(project, draft, options)
+  return continued ?? (yield* planAfresh(project, draft, designFor))
+})
 
-  const design = designFor({ seed: yield* Random.nextIntBetween(0, 2 ** 31), history: yield* historyOf(draft.header, earlier) })
+/** A new experiment, unless its budget cannot answer it. */
+export const planAfresh = Effect.fn("planAfresh")(function* (project: Project, draft: Draft, designFor: DesignFor) {
+  const earlier = yield* listResults(project)
+
+  const design = designFor({
+    seed: yield* Random.nextIntBetween(0, 2 ** 31),
+    history: yield* historyOf(draft.header, earlier),
+  })
   const { expected, minimum } = forecastOf(design)
   const { caps } = draft
   if (caps.rollouts < minimum) {
@@ -92,6 +142,13 @@ export const planSequential = Effect.fn("planSequential")(function* (
       remedy: `Raise --budget-usd; about ${dollars(expected * price)} is expected.`,
     })
   }
-  const plan: Plan = { ...draft, header: { ...draft.header, design }, continues: undefined, expected: Math.min(expected, caps.rollouts), atMost: caps.rollouts }
+  const attempts = yield* earlierAttempts(project, draft.header)
+  const plan: Plan = {
+    ...draft,
+    header: { ...draft.header, design, earlier_attempts: attempts.length > 0 ? attempts : undefined },
+    continues: undefined,
+    expected: Math.min(expected, caps.rollouts),
+    atMost: caps.rollouts,
+  }
   return plan
 })

@@ -3,7 +3,8 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { Header } from "../../domain/evolve/Header.js"
+import type { Header } from "../../domain/evolve/Header.js"
+import { StartRecord } from "../../domain/evolve/StartRecord.js"
 import type { Results } from "../../domain/evolve/Results.js"
 import { RolloutResult } from "../../domain/experiment/Job.js"
 import { End } from "../../domain/experiment/Log.js"
@@ -31,7 +32,7 @@ export interface ResultsEntry {
   readonly end: End | undefined
 }
 
-const decodeHeader = Schema.decodeUnknownOption(Header)
+const decodeHeader = Schema.decodeUnknownOption(StartRecord)
 const decodeEnd = Schema.decodeUnknownOption(End)
 
 /** Every experiment in `.evolve/runs`, the latest to begin first. */
@@ -59,7 +60,10 @@ export const readResults = Effect.fn("readResults")(function* (file: string) {
   const log = yield* readLog(file, RolloutResult)
   if (log.header === undefined && log.rows.length === 0)
     return yield* new NoResults({ problem: `${file} does not exist, or holds no results.` })
-  const header = yield* Schema.decodeUnknown(Header)(log.header ?? {}).pipe(
+  // Only the original's earliest files may lack one, and their rows have no launch number.
+  if (log.header === undefined && log.rows.some(({ seq }) => seq !== undefined))
+    return yield* new NoResults({ problem: `The start record of ${basename(file)} is missing or damaged.` })
+  const header = yield* Schema.decodeUnknown(StartRecord)(log.header ?? {}).pipe(
     Effect.mapError(
       (error) =>
         new NoResults({

@@ -1,7 +1,7 @@
 import { basename } from "node:path"
 import * as Effect from "effect/Effect"
 import { taskFingerprint } from "../../domain/evolve/fingerprints.js"
-import { coversTasks, type Header, sharesArms, thresholdsOf } from "../../domain/evolve/Header.js"
+import { type Header, sharesArms, thresholdsOf } from "../../domain/evolve/Header.js"
 import type { Plan } from "../../domain/evolve/Plan.js"
 import { scoreSweep, tallyTasks } from "../../domain/evolve/scoreSweep.js"
 import { interleave } from "../../domain/experiment/Policy.js"
@@ -14,7 +14,7 @@ import { proveBrokenState } from "./brokenState.js"
 import { readChange, titleOf } from "./change.js"
 import { claimLab, conduct, jobOf } from "./conduct.js"
 import { draftExperiment, freezeTasks, type RunOptions } from "./draft.js"
-import { planResumption } from "./resume.js"
+import { sameFixedDesign } from "./resume.js"
 import { listResults, readResults, type ResultsEntry } from "./results.js"
 
 export interface SweepOptions extends RunOptions {
@@ -107,13 +107,10 @@ export const planSweep = Effect.fn("planSweep")(function* (project: Project, opt
     })
   }
 
+  const unfinished = yield* sameFixedDesign(project, draft, options)
+  if (unfinished !== undefined) return unfinished
+
   const earlier = (yield* listResults(project)).filter(({ header }) => sharesArms(header, draft.header))
-  const unfinished = earlier.find(
-    ({ end, header }) =>
-      end?.event !== "done" && header.jobs === jobs && header.k === k && coversTasks(header, draft.header),
-  )
-  if (unfinished)
-    return yield* planResumption(project, { ...options, file: unfinished.file, budgetUsd: draft.caps.usd ?? undefined })
 
   yield* requireBrokenStates(project, draft)
   const pooled = phase === "confirm" ? yield* earlierEvidence(project, earlier) : undefined

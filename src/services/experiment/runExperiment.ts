@@ -11,7 +11,7 @@ import type { Attempt, Placement, Result, Row, Slot } from "../../domain/experim
 import { Schedule } from "../../domain/experiment/Schedule.js"
 import { affordsAnother, nothingSpent, spend } from "../../domain/experiment/Spending.js"
 import { fingerprintOf } from "../../domain/files/digest.js"
-import { report } from "../ports/Progress.js"
+import { note, report } from "../ports/Progress.js"
 import { openLog } from "./openLog.js"
 
 export class ExperimentPaused extends Schema.TaggedError<ExperimentPaused>()("ExperimentPaused", {
@@ -125,6 +125,8 @@ export const runExperiment = Effect.fn("runExperiment")(function* <State, R exte
         })
       }
       if (row.retried !== 1) return { seq: slot.seq, row, outage: recourse !== undefined }
+      // The attempt may have cost money. Its row stays unsettled, so a larger budget takes it up again.
+      if (spending.priced > 0 && !affordsAnother(spending, running.size - 1, caps.usd)) return undefined
       yield* Effect.sleep(backoffSeconds * 1000 * 3 ** retry)
     }
   })
@@ -134,6 +136,7 @@ export const runExperiment = Effect.fn("runExperiment")(function* <State, R exte
   const ended = yield* Queue.unbounded<{ worker: number; exit: Exit.Exit<Settled, Failure> }>()
   const tasksInOutage = new Set<string>()
   let invalid = 0
+  let outOfMoney = false
   let failure: Exit.Exit<unknown, Failure> | undefined
   // Retries that fail on two tasks in a row mean that the service is down, not that a task is at fault.
   const unreliable = () => invalid > toleratedInvalid || tasksInOutage.size >= 2
@@ -154,12 +157,16 @@ export const runExperiment = Effect.fn("runExperiment")(function* <State, R exte
 
   yield* Effect.gen(function* () {
     while (schedule.verdict === undefined) {
-      if (failure === undefined && !unreliable()) yield* fillWorkers
+      if (failure === undefined && !outOfMoney && !unreliable()) yield* fillWorkers
       if (running.size === 0) return
       const { worker, exit } = yield* Queue.take(ended)
       running.delete(worker)
       if (Exit.isFailure(exit)) {
         failure ??= exit
+        continue
+      }
+      if (exit.value === undefined) {
+        outOfMoney = true
         continue
       }
       const { seq, row, outage } = exit.value
@@ -168,13 +175,16 @@ export const runExperiment = Effect.fn("runExperiment")(function* <State, R exte
       if (outage) tasksInOutage.add(row.t)
       schedule.settle(seq, row)
     }
-  }).pipe(Effect.ensuring(Effect.suspend(() => Fiber.interruptAll(running.values()))))
+  }).pipe(
+    Effect.ensuring(Effect.suspend(() => Fiber.interruptAll(running.values()))),
+    Effect.onInterrupt(() => note(`Finished rollouts are kept. Continue with \`${experiment.resumeWith}\`.`)),
+  )
   if (failure !== undefined && schedule.verdict === undefined) yield* failure
 
   const whyStopped = (): Stop => {
     if (unreliable()) return "unreliable"
     if (schedule.verdict !== undefined) return "decided"
-    return schedule.peek() === undefined ? "exhausted" : "budget"
+    return !outOfMoney && schedule.peek() === undefined ? "exhausted" : "budget"
   }
   const outcome: Outcome<State, R, Verdict> = {
     stop: whyStopped(),

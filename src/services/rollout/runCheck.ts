@@ -17,6 +17,7 @@ import { isWithheld } from "../../domain/workspace/withheld.js"
 import { Host } from "../ports/Host.js"
 import { type Output, succeeded } from "../ports/Process.js"
 import { type Box, type Snapshot, Workspace } from "../ports/Workspace.js"
+import { requireRoom } from "./requireRoom.js"
 
 const MAX_OUTPUT_BYTES = 2 ** 15
 const REPORT = "report"
@@ -97,6 +98,7 @@ export const checkChanges = Effect.fn("checkChanges")(function* (
     return yield* conclude("timeout", `the check took over ${job.conditions.check_timeout_s} s`)
   const exitCode = exit._tag === "Exited" ? exit.code : null
   const { pass, reason } = gradeCheck(job.task, { exitCode, report })
+  if (!pass) yield* requireRoom(box)
   const unable = report === null && couldNotRun(exitCode, output.stderr.toString())
   return yield* conclude(pass ? "pass" : unable ? "cannot_run" : "fail", reason)
 }, Effect.scoped)

@@ -4,15 +4,25 @@ import { notStarted, type RolloutJob, type RolloutResult } from "../../domain/ex
 import type { Attempt } from "../../domain/experiment/Row.js"
 import { evidenceOf } from "../../domain/grading/evidence.js"
 import { gradedChanges } from "../../domain/grading/gradedChanges.js"
-import { attemptOf, failed, invalid, judgeEnding, type Outcome, passed } from "../../domain/grading/outcome.js"
+import {
+  attemptOf,
+  diskFull,
+  failed,
+  invalid,
+  judgeEnding,
+  type Outcome,
+  passed,
+} from "../../domain/grading/outcome.js"
 import { knownSecrets } from "../../domain/secrets/mask.js"
 import { testCommandsOf } from "../../domain/tasks/gradeCheck.js"
 import { fixOf, touchedFiles } from "../../domain/tasks/patch.js"
 import type { Change } from "../../domain/workspace/Change.js"
 import { trespass } from "../../domain/workspace/trespass.js"
+import { isDiskFull } from "../files.js"
 import { Agent } from "../ports/Agent.js"
 import { Host } from "../ports/Host.js"
 import type { Snapshot } from "../ports/Workspace.js"
+import { requireRoom } from "./requireRoom.js"
 import { checkChanges, failedPrecondition, prepareJob } from "./runCheck.js"
 import { watchLoad } from "./watchLoad.js"
 
@@ -32,7 +42,7 @@ const work = Effect.fnUntraced(function* (snapshot: Snapshot, { task, harness, c
   return {
     report,
     load: yield* load,
-    changes: yield* Effect.either(view.changes(touchedFiles(task))),
+    changes: yield* Effect.either(Effect.zipRight(requireRoom(view), view.changes(touchedFiles(task)))),
     seen: view.isolation === "portable" ? trespass(report.steps, grounds) : undefined,
   }
 }, Effect.scoped)
@@ -63,16 +73,27 @@ export const runRollout = Effect.fn("runRollout")(function* (job: RolloutJob) {
   }
 
   const { report, load, changes, seen } = yield* work(snapshot, job)
+  const full = Either.isLeft(changes) && isDiskFull(changes.left) ? diskFull(changes.left.message) : undefined
   const outcome: Outcome =
+    full ??
     judgeEnding(report, { overloaded: load !== null && load > host.cpus, seen }) ??
     (yield* Effect.flatMap(changes, (made) => grade(snapshot, job, made)).pipe(
       Effect.catchAll((error) =>
         Effect.succeed(
-          error._tag === "WorkspaceFailed" && error.step === "capture" ? failed(error.message) : invalid("reset_failed", error.message),
+          isDiskFull(error)
+            ? diskFull(error.message)
+            : error._tag === "WorkspaceFailed" && error.step === "capture"
+              ? failed(error.message)
+              : invalid("reset_failed", error.message),
         ),
       ),
     ))
   const known = knownSecrets(host.env)
-  const evidence = evidenceOf(report, Either.getOrElse(changes, () => []), outcome.account, known)
+  const evidence = evidenceOf(
+    report,
+    Either.getOrElse(changes, () => []),
+    outcome.account,
+    known,
+  )
   return attemptOf(report, load, outcome, evidence, known)
 }, Effect.scoped)
