@@ -28,7 +28,10 @@ const commands = {
   "prune status": Cortex.passStatus,
   "prune estimate": undefined,
   "mine --dry-run": undefined,
-  "evaluate idle --dry-run": forecast((project) => Cortex.planEvaluation(project, { candidates: ["idle"] })),
+  // Few tasks, since the first run proves each.
+  "evaluate idle --dry-run --tasks 1,2,3,4,5": forecast((project) =>
+    Cortex.planEvaluation(project, { candidates: ["idle"], tasks: ["1", "2", "3", "4", "5"] }),
+  ),
 }
 
 // The library calls see the same machine as the commands.

@@ -45,35 +45,28 @@ const log = ([start, row, , end], tasks, index, began) => {
   const planned = chosen.map(({ id }) => id)
   const rows = repeat(6 * planned.length, (seq) => ({
     ...row,
-    ...{
-      seq,
-      v: start.arms[seq % 2],
-      t: planned[(seq >> 1) % planned.length],
-      r: 1 + Math.floor(seq / 2 / planned.length),
-    },
-    ...{
-      pass: Number((seq * seq + index) % 5 < 2),
-      secs: 60 + seq,
-      tokens: 90_000 + index,
-      cost_usd: 0.3,
-      claim: "Done. ".repeat(40),
-    },
+    seq,
+    v: start.arms[seq % 2],
+    t: planned[(seq >> 1) % planned.length],
+    r: 1 + Math.floor(seq / 2 / planned.length),
+    pass: Number((seq * seq + index) % 5 < 2),
+    secs: 60 + seq,
+    tokens: 90_000 + index,
+    cost_usd: 0.3,
+    claim: "Done. ".repeat(40),
   }))
   const header = {
     ...start,
-    ...{
-      t: began,
-      epoch: Math.floor(Date.parse(began) / 1000),
-      k: 3,
-      jobs: rows.length,
-      caps: { rollouts: rows.length, usd: null },
-    },
-    ...{
-      planned,
-      tasks: planned.join(" "),
-      task_fingerprints: Object.fromEntries(chosen.map((one) => [one.id, taskFingerprint(one)])),
-    },
-    ...{ arm_fingerprints: { ...start.arm_fingerprints, cand: `earlier${index}` }, harness_cand: `earlier${index}` },
+    t: began,
+    epoch: Math.floor(Date.parse(began) / 1000),
+    k: 3,
+    jobs: rows.length,
+    caps: { rollouts: rows.length, usd: null },
+    planned,
+    tasks: planned.join(" "),
+    task_fingerprints: Object.fromEntries(chosen.map((one) => [one.id, taskFingerprint(one)])),
+    arm_fingerprints: { ...start.arm_fingerprints, cand: `earlier${index}` },
+    harness_cand: `earlier${index}`,
   }
   return lines([header, ...rows, { ...end, runs: rows.length, jobs: rows.length }])
 }

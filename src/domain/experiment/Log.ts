@@ -30,7 +30,12 @@ export const End = Schema.Struct({
 })
 export type End = typeof End.Type
 
-export const endEvents: Record<Stop, End["event"]> = { decided: "done", exhausted: "done", budget: "truncated", unreliable: "incomplete" }
+export const endEvents: Record<Stop, End["event"]> = {
+  decided: "done",
+  exhausted: "done",
+  budget: "truncated",
+  unreliable: "incomplete",
+}
 
 export interface Log<R extends Result = Result> {
   /** The start record, whose fields depend on the kind of experiment. Absent in an empty file. */
@@ -77,11 +82,11 @@ export const parseLog = <R extends Result, I>(text: string, result: Schema.Schem
 }
 
 /** The last attempt at each rollout, by launch number. */
-export const latestAttempts = <R extends Placement>(rows: ReadonlyArray<R>): Map<number, R> =>
+export const latestAttempts = <R extends Pick<Placement, "seq">>(rows: ReadonlyArray<R>): Map<number, R> =>
   new Map(rows.map((row, index) => [row.seq ?? index, row]))
 
 /** One row for each rollout that has ended for good, in launch order. */
-export const settledRows = <R extends Placement>(rows: ReadonlyArray<R>): ReadonlyArray<R> =>
+export const settledRows = <R extends Pick<Placement, "seq" | "retried">>(rows: ReadonlyArray<R>): ReadonlyArray<R> =>
   [...latestAttempts(rows)]
     .toSorted(([left], [right]) => left - right)
     .flatMap(([, row]) => (row.retried === 1 ? [] : [row]))

@@ -3,20 +3,20 @@ import type { Project } from "../../domain/Project.js"
 import type { Item } from "../../domain/routing/Item.js"
 import { canLoad } from "../../domain/routing/reach.js"
 import type { Task } from "../../domain/tasks/Task.js"
-import { listResults, readResults } from "../evolve/results.js"
+import { mapPastRollouts } from "../evolve/pastRollouts.js"
 
 /** For each skill, the tasks on which past rollouts were offered it, and whether any invoked it. */
 const pastLoading = Effect.fnUntraced(function* (project: Project) {
   const offered = new Map<string, Map<string, boolean>>()
-  for (const { file } of yield* listResults(project)) {
-    for (const row of (yield* readResults(file)).rows) {
+  yield* mapPastRollouts(project, (_, rows) => {
+    for (const row of rows) {
       if (row.valid === 0 || !row.skills) continue
       for (const name of [...(row.visible ?? []), ...row.skills]) {
         const tasks = offered.get(name) ?? new Map<string, boolean>()
         offered.set(name, tasks.set(row.t, tasks.get(row.t) || row.skills.includes(name)))
       }
     }
-  }
+  })
   return offered
 })
 

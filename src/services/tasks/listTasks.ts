@@ -10,23 +10,21 @@ import { countPasses, type Health, healthAdvice, healthOf } from "../../domain/t
 import { touchedFiles } from "../../domain/tasks/patch.js"
 import { parseTask } from "../../domain/tasks/Task.js"
 import { taskField } from "../../domain/tasks/taskYaml.js"
-import { listResults, readResults } from "../evolve/results.js"
+import { mapPastRollouts } from "../evolve/pastRollouts.js"
 import { openProofMemory } from "../preflight/proofMemory.js"
 import { findShelved, readShelves, type Shelved } from "./readShelves.js"
 import { QUARANTINE_NOTE } from "./shelves.js"
 
 /** By task, its rollouts in each experiment and arm, newest first. */
 const passHistory = Effect.fn("passHistory")(function* (project: Project) {
-  const entries = yield* Effect.forEach(yield* listResults(project), ({ file }) =>
-    Effect.map(readResults(file), ({ header, rows }) =>
-      Object.values(Arr.groupBy(settledRows(rows), (row) => `${row.t} ${row.v}`)).map((group) => ({
-        task: group[0].t,
-        experiment: basename(file),
-        candidate: header.candidate,
-        arm: group[0].v,
-        ...countPasses(group),
-      })),
-    ),
+  const entries = yield* mapPastRollouts(project, ({ file, header }, rows) =>
+    Object.values(Arr.groupBy(settledRows(rows), (row) => `${row.t} ${row.v}`)).map((group) => ({
+      task: group[0].t,
+      experiment: basename(file),
+      candidate: header.candidate,
+      arm: group[0].v,
+      ...countPasses(group),
+    })),
   )
   return Arr.groupBy(entries.flat(), (entry) => entry.task)
 })
