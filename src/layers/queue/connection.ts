@@ -47,7 +47,7 @@ export const connect = Effect.fn("Queue.connect")(function* (url: string, role: 
       remedy: "Write it as redis://:password@host:6379, or rediss:// for TLS, with the password percent-encoded.",
     })
   }
-  const [bullmq, ioredis] = yield* libraries
+  const [{ Queue, Worker }, ioredis] = yield* libraries
   let lastError = "the connection closed"
   const unavailable = (detail = lastError) => new QueueUnavailable({ server, detail })
 
@@ -98,7 +98,7 @@ export const connect = Effect.fn("Queue.connect")(function* (url: string, role: 
     )
 
   return {
-    bullmq,
+    bullmq: { Queue, Worker },
     redis,
     server,
     open,
