@@ -53,7 +53,23 @@ export { digestFixture } from "./services/trajectory/fixture.js"
 export { validateScenario } from "./services/trajectory/openScenario.js"
 export { runTrajectory } from "./services/trajectory/runTrajectory.js"
 
-export { type Experiment, ExperimentPaused, type Limits, type Outcome, runExperiment } from "./services/experiment/runExperiment.js"
+export { compareHarnesses } from "./services/emulator/compare.js"
+export { designAtlas } from "./services/emulator/design.js"
+export { exportExperiment } from "./services/emulator/export.js"
+export { implementWorlds } from "./services/emulator/implement.js"
+export { mutateCharts } from "./services/emulator/mutate.js"
+export { findAtlas } from "./services/emulator/readRequest.js"
+export { runHarness } from "./services/emulator/run.js"
+export { confirmCharts, sealAtlas } from "./services/emulator/seal.js"
+export { validateAtlas } from "./services/emulator/validate.js"
+
+export {
+  type Experiment,
+  ExperimentPaused,
+  type Limits,
+  type Outcome,
+  runExperiment,
+} from "./services/experiment/runExperiment.js"
 export { readEvidence, readLog } from "./services/experiment/readLog.js"
 export { streamProgress } from "./services/streamProgress.js"
 
