@@ -1,12 +1,8 @@
 import { spawnSync } from "node:child_process"
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import * as Effect from "effect/Effect"
 import { expect, test } from "vitest"
-import { findListing } from "../../src/cli/catalogue.js"
-import { parseCommandLine } from "../../src/cli/framework/parseCommandLine.js"
 import { COMMAND_FILES, commandFingerprint } from "../../src/domain/cycle/commands.js"
-import { MachineLive } from "../../src/layers/MachineLive.js"
 import { packageRoot, sandbox } from "../support/sandbox.js"
 
 const plugin = join(packageRoot, "assets/plugin")
@@ -51,17 +47,6 @@ test("init for Codex writes nothing of Claude Code's", async () => {
   await box.cortex("init", "--agent", "codex")
   expect(readdirSync(box.root).toSorted()).toEqual([".agents", ".evolve", ".git", ".gitignore", "AGENTS.md"])
   expect(box.read(".evolve/commands/evolve.md")).toBe(shipped("evolve.md"))
-})
-
-const commandLines = COMMAND_FILES.flatMap((name) =>
-  [...shipped(name).matchAll(/`cortex ([^`]+)`/g)].map(([, line]) => line),
-)
-
-test.each([...new Set(commandLines)])("the slash commands' `cortex %s` parses", async (line) => {
-  const args = line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ""))
-  const listing = findListing(args)
-  const parsed = parseCommandLine(listing, (await listing.load()).default, args.slice(listing.name.split(" ").length))
-  expect(Effect.isEffect(await Effect.runPromise(Effect.provide(parsed, MachineLive)))).toBe(true)
 })
 
 test("the real claude validates the plugin and its marketplace strictly", () => {

@@ -54,3 +54,10 @@ test("git's own variables do not let secrets into a fix, or take its context awa
   expect(patch).toContain("\n context\n")
   expect(patch).not.toContain(".env")
 })
+
+test("an install gets registry tokens, and no login of the agent or the queue", async () => {
+  const machine = rig("auto", { env: { NPM_TOKEN: "a", ANTHROPIC_API_KEY: "b", CORTEX_QUEUE: "c" } })
+  machine.commit({ file: "" })
+  const environment = { setup: 'echo "[$NPM_TOKEN$ANTHROPIC_API_KEY$CORTEX_QUEUE]" > seen' }
+  expect((await machine.check("broken", { task: { "check.sh": "cat seen" }, environment })).output).toContain("[a]")
+})

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { storageRoot } from "../../layers/workspace/storage.js"
+import { storageRoot } from "../../layers/workspace/storageRoot.js"
 import { openProject } from "../../services/project/openProject.js"
 import { command } from "../framework/command.js"
 

@@ -1,5 +1,6 @@
 // Agents change their output from one version to the next, so a field of another shape reads as absent.
 import * as Predicate from "effect/Predicate"
+import { knownTotal } from "../experiment/Log.js"
 import { parseRecord } from "../files/jsonLines.js"
 
 export type Fields = Readonly<Record<string, unknown>>
@@ -18,8 +19,7 @@ export const amountIn = (value: unknown): number | null =>
   typeof value === "number" && Number.isFinite(value) && value >= 0 ? value : null
 
 /** Null when none of the values is an amount. */
-export const totalOf = (values: ReadonlyArray<unknown>): number | null =>
-  values.map(amountIn).reduce((sum, amount) => (amount === null ? sum : (sum ?? 0) + amount), null)
+export const totalOf = (values: ReadonlyArray<unknown>): number | null => knownTotal(values.map(amountIn))
 
 /** A message's words, whether it is a string or a list of blocks. */
 export const proseIn = (content: unknown): string =>

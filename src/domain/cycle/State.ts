@@ -25,7 +25,7 @@ export type State = typeof State.Type
 
 export type CycleOutcome = "KEEP" | "KILL" | "BARREN"
 
-export const cyclesOf = (state: State, name: string): number =>
+const cyclesOf = (state: State, name: string): number =>
   Object.hasOwn(state.names, name) ? (state.names[name] ?? 0) : 0
 
 export const afterCycle = (

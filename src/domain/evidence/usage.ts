@@ -127,7 +127,7 @@ export const topFolder = (folders: ReadonlyMap<string, number>): TopFolder | nul
 
 export const hintsFor = (item: Item, uses: number, top: TopFolder | null, tasks: number): ReadonlyArray<string> => [
   ...(tasks === 0 && uses > 0 ? ["used, but no task can load it: harvest a task in its area before testing it"] : []),
-  ...(tasks === 0 && uses === 0 ? ["no use, no task: a removal can only come out UNMEASURED"] : []),
+  ...(tasks === 0 && uses === 0 ? ["no use, no task: nothing could measure its removal"] : []),
   ...(item.tier === "always" && uses >= 3 && top !== null && top.share >= CONCENTRATED && top.folder !== "./"
     ? [`narrowing candidate: ${percent(top.share)} of its use is in ${top.folder}`]
     : []),

@@ -20,7 +20,7 @@ const DEFAULT_HORIZON = 60
 export const horizonFor = (cap: number, tasks: number, asked = false): number =>
   Math.max(DEFAULT_HORIZON, Math.floor(asked ? cap : Math.min(cap, 3 * tasks)))
 
-/** A lone candidate has the guide's arm, `cand`. */
+/** A lone candidate has the arm `cand`, as in a sweep. */
 export const armOf = (candidate: string, among: number): string => (among === 1 ? "cand" : `cand:${candidate}`)
 
 export const candidateOf = (header: Header, arm: string): string =>

@@ -31,7 +31,7 @@ export interface Slot {
   readonly run: number
 }
 
-/** Where the engine files a result. The short names are the guide's: variant, task, run, worker. */
+/** Where the engine files a result. The short names stand for variant, task, run and worker. */
 export const Placement = Schema.Struct({
   v: Schema.String,
   t: Schema.String,

@@ -20,17 +20,20 @@ export interface Graded {
   readonly undone: ReadonlyArray<string>
 }
 
-export const inCacheDir = (path: string, cacheDirs: ReadonlyArray<string>): boolean =>
+const inCacheDir = (path: string, cacheDirs: ReadonlyArray<string>): boolean =>
   cacheDirs.some((folder) => `/${path}`.includes(`/${folder}/`))
 
 const withRunnerKeys = (change: Change, fix: ReadonlyArray<FilePatch>): Change | undefined => {
   const patch = fix.find((file) => file.path === change.path)
   if (change.after === null || change.after.kind === "link") return patch && change
   const [before, after] = [entryText(change.before), entryText(change.after)]
-  const fixed = patch && Either.getOrUndefined(Either.try(() => applyPatch(before, new TextDecoder().decode(patch.content))))
+  const fixed =
+    patch && Either.getOrUndefined(Either.try(() => applyPatch(before, new TextDecoder().decode(patch.content))))
   const text = restoreRunnerKeys(change.path, { before, after, fixed: fixed || before })
   if (text === after) return change
-  return text === before ? undefined : { ...change, after: { ...change.after, content: new TextEncoder().encode(text) } }
+  return text === before
+    ? undefined
+    : { ...change, after: { ...change.after, content: new TextEncoder().encode(text) } }
 }
 
 /**
@@ -45,7 +48,8 @@ export const gradedChanges = (changes: ReadonlyArray<Change>, rule: GradingRule)
     if (isTestData(path) && before !== null && !fixed.has(path)) return undefined
     if (isManifest(path)) return withRunnerKeys(change, rule.fix)
     if (fixed.has(path)) return change
-    const planted = before === null && (shadowsRunner(path) || path.endsWith(".pyc") || inCacheDir(path, rule.cacheDirs))
+    const planted =
+      before === null && (shadowsRunner(path) || path.endsWith(".pyc") || inCacheDir(path, rule.cacheDirs))
     return planted || configuresRunner(path) ? undefined : change
   }
   const graded = changes.map(grade)

@@ -75,7 +75,7 @@ export const maskCode = (text: string, known: ReadonlyArray<string> = []): strin
     return isLiteral && /\d/.test(value) && /[a-z]/i.test(value) ? maskAssignment(match, name) : match
   })
 
-export const looksSecret = (text: string): boolean => maskSecrets(text) !== text
+const looksSecret = (text: string): boolean => maskSecrets(text) !== text
 
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|API_KEY|PRIVATE_KEY|ACCESS_KEY|CREDENTIAL|COOKIE|AUTH/i
 const VENDOR_NAME = /^(AWS|GH|GITHUB|OPENAI|ANTHROPIC|STRIPE|SLACK)_/i

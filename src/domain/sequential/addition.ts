@@ -121,7 +121,7 @@ const startTrial = (design: AdditionDesign, candidate: Candidate): Trial => {
   }
 }
 
-export const holdoutRunsEach = (trial: Trial): number => Math.min(3, Math.floor(HOLDOUT_PAIRS / trial.holdout.length))
+const holdoutRunsEach = (trial: Trial): number => Math.min(3, Math.floor(HOLDOUT_PAIRS / trial.holdout.length))
 
 /** The holdout rollouts that are neither settled nor pending. */
 export const holdoutOwed = (ledger: Ledger, trial: Trial, pending: ReadonlyArray<Request>): ReadonlyArray<Request> =>

@@ -6,7 +6,7 @@ import { parseRecord } from "../files/jsonLines.js"
 import { InvalidFile } from "../Refusal.js"
 import type { Task } from "./Task.js"
 
-export const EXPECTATIONS_FILE = "tests.json"
+const EXPECTATIONS_FILE = "tests.json"
 
 export const RunnerName = Schema.Literal(
   "vitest",

@@ -1,15 +1,13 @@
-export interface PassCount {
-  readonly passes: number
-  /** Valid rollouts. */
-  readonly runs: number
+import { type Counts, countsOf } from "../stats/Counts.js"
+
+export interface PassCount extends Counts {
   readonly invalid: number
 }
 
 export const countPasses = (rows: ReadonlyArray<{ readonly pass: number; readonly valid: number }>): PassCount => {
   const valid = rows.filter((row) => row.valid === 1)
   return {
-    passes: valid.filter((row) => row.pass === 1).length,
-    runs: valid.length,
+    ...countsOf(valid.map((row) => row.pass === 1)),
     invalid: rows.length - valid.length,
   }
 }

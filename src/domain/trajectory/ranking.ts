@@ -56,7 +56,7 @@ export type Standing = ReturnType<typeof rankArms>[number]
 
 const signed = (share: number) => `${share > 0 ? "+" : ""}${percent(share)}`
 
-export const describeDifference = ({ estimate, low, high }: NonNullable<Standing["versusBaseline"]>): string =>
+const describeDifference = ({ estimate, low, high }: NonNullable<Standing["versusBaseline"]>): string =>
   `${signed(estimate)} (${signed(low)} to ${signed(high)})`
 
 export const summarize = (ranking: ReadonlyArray<Standing>): Summary => {

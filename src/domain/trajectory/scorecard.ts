@@ -1,7 +1,7 @@
 import type { Observation } from "./ArmReport.js"
 
 export type Cost = Record<keyof Observation["cost"], number>
-export const costNames = ["toolCalls", "latencyMs", "estimatedCostMicros"] as const
+const costNames = ["toolCalls", "latencyMs", "estimatedCostMicros"] as const
 
 const percentOf = (parts: ReadonlyArray<number>) => (100 * parts.reduce((sum, part) => sum + part, 0)) / parts.length
 /** A part that counts only when there was something to measure. */

@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import type { Fields } from "../../domain/agent/fields.js"
 import { lastWords, versionIn } from "../../domain/agent/Run.js"
 import type { Bundle } from "../../domain/files/Bundle.js"
+import { expandHome } from "../../domain/files/expandHome.js"
 import { parseRecord } from "../../domain/files/jsonLines.js"
 import type { AgentSettings } from "../../domain/settings/agent.js"
 import { readBundle, readOptional } from "../../services/files.js"
@@ -30,7 +31,7 @@ export const startingFolder = Effect.gen(function* () {
 /** A path from the settings: absolute, under `~`, or relative to the repository. */
 export const settingPath = Effect.fn("settingPath")(function* (path: string) {
   const { home } = yield* Host
-  const expanded = path.replace(/^~(?=\/|$)/, () => home)
+  const expanded = expandHome(path, home)
   return expanded.startsWith("/") ? expanded : resolve(yield* startingFolder, expanded)
 })
 

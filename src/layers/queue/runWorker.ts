@@ -30,6 +30,7 @@ import { Host } from "../../services/ports/Host.js"
 import { note } from "../../services/ports/Progress.js"
 import { Workspace } from "../../services/ports/Workspace.js"
 import { safeSandboxRoot } from "../../services/project/openProject.js"
+import { storageRoot } from "../workspace/storageRoot.js"
 import { briefly, connect } from "./connection.js"
 import { inputReceiver } from "./receiveInputs.js"
 
@@ -68,7 +69,7 @@ export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOption
 
   const connection = yield* connect(options.queue, "worker")
   const { announce, announced, ask, bullmq, redis } = connection
-  const receive = yield* inputReceiver(connection, sandboxRoot)
+  const receive = yield* inputReceiver(connection, yield* storageRoot(sandboxRoot))
   const free = yield* Effect.makeSemaphore(slots)
   const running = new Map<string, AbortController>()
 

@@ -6,11 +6,12 @@ import * as Schema from "effect/Schema"
 import { Harness } from "../../domain/experiment/Harness.js"
 import type { RolloutJob } from "../../domain/experiment/Job.js"
 import { sha256 } from "../../domain/files/digest.js"
+import { parseTree } from "../../domain/files/gitTree.js"
 import { keys, MAX_INPUT_BYTES } from "../../domain/queue/messages.js"
 import { LimitExceeded } from "../../domain/Refusal.js"
 import { Task } from "../../domain/tasks/Task.js"
 import { Git } from "../../services/ports/Git.js"
-import { listCommit, parseTree, readSource } from "../workspace/source.js"
+import { listCommit, readSource } from "../workspace/source.js"
 import type { Connection } from "./connection.js"
 import { upload } from "./transfer.js"
 
@@ -25,6 +26,7 @@ const packCommit = Effect.fn("packCommit")(function* (repository: string, commit
   for (const parent of commits) {
     for (const { id, mode } of parseTree(
       (yield* git.run(repository, ["ls-tree", "-rz", "--full-tree", parent], { env })).stdout,
+      "latin1",
     )) {
       if (mode === "160000" && (yield* git.run(repository, ["cat-file", "-e", id], { env, accept: [1] })).code === 0)
         commits.push(id)

@@ -4,6 +4,7 @@ import { SystemError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import { agentHomes } from "../../domain/agent/homes.js"
 import { isWithin } from "../../domain/files/Bundle.js"
+import { expandHome } from "../../domain/files/expandHome.js"
 import { toolFolders } from "../../domain/workspace/installPlan.js"
 import type { Mount } from "../../domain/workspace/mounts.js"
 import type { Host } from "../../services/ports/Host.js"
@@ -52,7 +53,7 @@ export const sealedSurroundings = (
     bwrap,
     ground: systemGround(),
     mounts: [
-      ...requestMounts("read", [...readable, ...expose.map((path) => path.replace(/^~/, () => host.home))]),
+      ...requestMounts("read", [...readable, ...expose.map((path) => expandHome(path, host.home))]),
       ...requestMounts("none", [...hidden, ...home, ...agentFolders, ...secret]),
     ],
     sealed: { path, env },

@@ -3,12 +3,13 @@ import * as fs from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Harness } from "../../domain/experiment/Harness.js"
+import { parseTree, type TreeItem } from "../../domain/files/gitTree.js"
 import { dependencyNames, shapesInstall } from "../../domain/workspace/installPlan.js"
 import { impersonalGit } from "../../domain/workspace/impersonalGit.js"
 import { isWithheld } from "../../domain/workspace/withheld.js"
 import { Git } from "../../services/ports/Git.js"
 import { onDisk, place, placeText } from "./disk.js"
-import { listCommit, parseTree, pathText, type Source, type TreeItem } from "./source.js"
+import { listCommit, pathText, type Source } from "./source.js"
 
 /** The part of a cached folder that is stacked. Beside it lie facts about it. */
 export const filesOf = (entry: string): string => join(entry, "files")
@@ -183,7 +184,7 @@ export const buildGrading = Effect.fn("buildGrading")(function* (
     ],
     { concurrency: 3 },
   )
-  const items = parseTree(listing)
+  const items = parseTree(listing, "latin1")
   const missing = items.filter(({ mode, path }) => !/^(040|160)/.test(mode) && isWithheld(pathText(path), owns))
   const wanted = [
     ...items.filter(({ mode }) => mode === "040000"),

@@ -24,6 +24,9 @@ const MAX_RELOCATED_BYTES = 2 ** 18
 const misleading =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE)|VIRTUAL_ENV|UV_PROJECT(_ENVIRONMENT)?|PYTHON(PATH|HOME)|PIP_(USER|TARGET|PREFIX)|NODE_(ENV|PATH)|(OLD)?PWD|INIT_CWD|npm_(package_.*|lifecycle_.*|command|execpath|config_(local_prefix|user_agent|global|loglevel|workspaces?)))$/
 
+/** An install needs the user's registry tokens. Its scripts have no use for a login of the agent, the judge or the queue. */
+const ownLogins = /^(ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN|(CODEX|OPENAI|JEV)_API_KEY|CORTEX_QUEUE)$/
+
 export interface Installation {
   readonly storage: Storage
   readonly bwrap: string | undefined
@@ -110,7 +113,9 @@ export const install = Effect.fn("install")(function* (draft: string, installati
     env: {
       // pnpm would start a store of its own in every workspace, which is another file system than the home folder's.
       npm_config_store_dir: join(host.env.XDG_CACHE_HOME ?? join(host.home, ".cache"), "cortex", "pnpm-store"),
-      ...Object.fromEntries(Object.entries(host.env).filter(([name]) => !misleading.test(name))),
+      ...Object.fromEntries(
+        Object.entries(host.env).filter(([name]) => !misleading.test(name) && !ownLogins.test(name)),
+      ),
       ...toolVariables(box.root),
       npm_config_package_import_method: "clone-or-copy",
       npm_config_update_notifier: "false",
@@ -123,7 +128,8 @@ export const install = Effect.fn("install")(function* (draft: string, installati
   if (!succeeded(output)) {
     return yield* new WorkspaceFailed({
       step: "setup",
-      detail: maskSecrets(withoutAdvice(lastWords(output)), knownSecrets(host.env)) || `\`${script}\` failed without a word.`,
+      detail:
+        maskSecrets(withoutAdvice(lastWords(output)), knownSecrets(host.env)) || `\`${script}\` failed without a word.`,
       remedy: "Set environment.setup in .evolve/config.yaml to a command that installs the dependencies, or to none.",
     })
   }

@@ -1,6 +1,7 @@
 import * as fs from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import { parseTree, type TreeItem } from "../../domain/files/gitTree.js"
 import { Git, type GitFailed } from "../../services/ports/Git.js"
 import { WorkspaceFailed } from "../../services/ports/Workspace.js"
 
@@ -27,15 +28,8 @@ export const readSource = Effect.fn("readSource")(function* (repository: string)
   return { repository, gitFolder, objectFormat, folders } satisfies Source as Source
 })
 
-/** Paths have one character for each byte, since git's need not be text. */
-export interface TreeItem {
-  readonly mode: string
-  readonly id: string
-  readonly path: string
-}
-
 export interface Listing {
-  /** Files and links, those of submodules among them. */
+  /** Files and links, those of submodules among them. Paths are latin1. */
   readonly files: ReadonlyArray<TreeItem>
   /** The object folders that hold them. */
   readonly stores: ReadonlyArray<string>
@@ -44,13 +38,6 @@ export interface Listing {
 }
 
 export const pathText = (path: string): string => Buffer.from(path, "latin1").toString()
-
-export const parseTree = (listing: Buffer): ReadonlyArray<TreeItem> =>
-  [...listing.toString("latin1").matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)].map(([, mode = "", id = "", path = ""]) => ({
-    mode,
-    id,
-    path,
-  }))
 
 const moduleFolders = (folder: string): ReadonlyArray<string> => {
   if (!fs.existsSync(folder)) return []
@@ -119,7 +106,7 @@ export const listCommit = Effect.fn("listCommit")(function* (source: Source, com
     Effect.gen(function* () {
       stores.add(join(gitFolder, "objects"))
       const args = ["--git-dir", gitFolder, "--work-tree", ".", "ls-tree", "-r", "-z", "--full-tree", id]
-      for (const item of parseTree((yield* git.run(source.repository, args)).stdout)) {
+      for (const item of parseTree((yield* git.run(source.repository, args)).stdout, "latin1")) {
         const path = prefix + item.path
         if (item.mode !== "160000") files.push({ ...item, path })
         else {

@@ -6,6 +6,7 @@ import { stringify } from "yaml"
 import { shopCandidates, shopFiles, shopRules, shopTasks } from "../../domain/demo/shop.js"
 import { textFile } from "../../domain/files/Bundle.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
+import { impersonalGit } from "../../domain/workspace/impersonalGit.js"
 import { evaluate } from "../evolve/evaluate.js"
 import { listFolder, writeBundle } from "../files.js"
 import { Git } from "../ports/Git.js"
@@ -14,26 +15,32 @@ import { note } from "../ports/Progress.js"
 import { Workspace } from "../ports/Workspace.js"
 import { openProject } from "../project/openProject.js"
 
-const anonymous = {
-  GIT_CONFIG_GLOBAL: "/dev/null",
-  GIT_CONFIG_NOSYSTEM: "1",
-  GIT_AUTHOR_NAME: "cortex demo",
-  GIT_AUTHOR_EMAIL: "demo@cortex.invalid",
-  GIT_COMMITTER_NAME: "cortex demo",
-  GIT_COMMITTER_EMAIL: "demo@cortex.invalid",
-}
+const anonymous = impersonalGit("cortex demo", "demo@cortex.invalid", "2020-01-01T00:00:00Z")
 
 const buildShop = Effect.fn("buildShop")(function* (root: string, sandboxRoot: string | undefined) {
   const git = yield* Git
   const host = yield* Host
   yield* writeBundle(root, shopFiles)
-  for (const args of [["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start the shop"]]) yield* git.run(root, args, { env: anonymous })
+  for (const args of [
+    ["init", "-q"],
+    ["add", "-A"],
+    ["commit", "-qm", "Start the shop"],
+  ])
+    yield* git.run(root, args, { env: anonymous })
   const [commit = ""] = yield* git.resolve(root, ["HEAD"])
   const settings = {
-    agent: { name: "command", command: [host.node, join(host.packageRoot, "assets/demo/scripted-agent.mjs")], reports: ["loading", "cost"] },
+    agent: {
+      name: "command",
+      command: [host.node, join(host.packageRoot, "assets/demo/scripted-agent.mjs")],
+      reports: ["loading", "cost"],
+    },
     environment: { setup: "none", sandbox_root: sandboxRoot },
   }
-  yield* writeBundle(root, [...shopTasks(commit), ...shopCandidates, textFile(".evolve/config.yaml", stringify(settings))])
+  yield* writeBundle(root, [
+    ...shopTasks(commit),
+    ...shopCandidates,
+    textFile(".evolve/config.yaml", stringify(settings)),
+  ])
 })
 
 /**
@@ -42,11 +49,15 @@ const buildShop = Effect.fn("buildShop")(function* (root: string, sandboxRoot: s
  */
 export const demo = Effect.fn("demo")(function* (keepIn?: string) {
   if (keepIn !== undefined && (yield* listFolder(keepIn)).length > 0) {
-    return yield* new InvalidRequest({ problem: `${keepIn} is not empty.`, remedy: "Name a new folder for the demo's repository." })
+    return yield* new InvalidRequest({
+      problem: `${keepIn} is not empty.`,
+      remedy: "Name a new folder for the demo's repository.",
+    })
   }
   const scratch = yield* (yield* FileSystem).makeTempDirectoryScoped({ prefix: "cortex-demo-" })
   const sandboxRoot = keepIn === undefined ? join(scratch, "sandboxes") : undefined
-  if (sandboxRoot !== undefined) yield* Effect.addFinalizer(() => Effect.ignore(Effect.flatMap(Workspace, ({ clean }) => clean(sandboxRoot))))
+  if (sandboxRoot !== undefined)
+    yield* Effect.addFinalizer(() => Effect.ignore(Effect.flatMap(Workspace, ({ clean }) => clean(sandboxRoot))))
   const root = keepIn ?? join(scratch, "shop")
   yield* buildShop(root, sandboxRoot)
   const project = yield* openProject(root)

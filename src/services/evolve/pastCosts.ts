@@ -10,7 +10,7 @@ const mean = (values: ReadonlyArray<number | null>) => {
   return total === null ? null : total / values.filter((value) => value !== null).length
 }
 
-/** What one rollout takes here, from the latest experiments. Without any, the guide's defaults. */
+/** What one rollout takes here, from the latest experiments. Without any, rough defaults. */
 export const pastCosts = Effect.fn("pastCosts")(function* (project: Project) {
   const rows = []
   for (const { file } of yield* listResults(project)) {

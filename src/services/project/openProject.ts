@@ -2,6 +2,7 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { expandHome } from "../../domain/files/expandHome.js"
 import { decodeYaml } from "../../domain/files/yaml.js"
 import { evolvePaths, type Project } from "../../domain/Project.js"
 import { InvalidFile } from "../../domain/Refusal.js"
@@ -19,12 +20,10 @@ export const realLocation = (path: string): Effect.Effect<string, PlatformError,
     return real ?? join(yield* realLocation(dirname(path)), basename(path))
   })
 
-const expand = (path: string, home: string) => path.replace(/^~(?=\/|$)/, () => home)
-
 /** Where a sandbox root really lies, provided that Cortex may create and delete folders there. */
 export const safeSandboxRoot = Effect.fnUntraced(function* (written: string, repository: string) {
   const { home } = yield* Host
-  const wanted = expand(written, home)
+  const wanted = expandHome(written, home)
   const path = isAbsolute(wanted) ? yield* realLocation(resolve(wanted)) : wanted
   const reason = sandboxRootFault(path, repository, home)
   return reason === undefined ? path : yield* new UnsafeSandboxRoot({ path: wanted, reason })
@@ -45,7 +44,7 @@ export const openProject = Effect.fn("openProject")(function* (folder?: string) 
     ...written,
     collection: {
       ...written.collection,
-      transcripts_dir: resolve(root, expand(written.collection.transcripts_dir, host.home)),
+      transcripts_dir: resolve(root, expandHome(written.collection.transcripts_dir, host.home)),
     },
     environment: { ...written.environment, sandbox_root: sandboxRoot },
   }

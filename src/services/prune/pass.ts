@@ -20,7 +20,7 @@ import { jevSettings } from "../judge/jevSettings.js"
 
 const now = Effect.map(Clock.currentTimeMillis, instant)
 
-export const planIn = Effect.fnUntraced(function* (project: Project, ...wanted: ReadonlyArray<PrunePlan["status"]>) {
+const planIn = Effect.fnUntraced(function* (project: Project, ...wanted: ReadonlyArray<PrunePlan["status"]>) {
   const plan = yield* readPlan(project)
   if (plan !== undefined && wanted.includes(plan.status)) return plan
   return yield* new WrongState({

@@ -1,17 +1,14 @@
 import * as Effect from "effect/Effect"
 import type { Bundle } from "../../domain/files/Bundle.js"
-import { Git } from "../ports/Git.js"
+import { parseTree } from "../../domain/files/gitTree.js"
+import { Git, type GitFailed } from "../ports/Git.js"
+import { readBlobs } from "../project/readBlobs.js"
 
 /** The files of a commit, read from git's objects and never from the working tree. */
 export const commitFiles = Effect.fn("commitFiles")(function* (root: string, commit: string) {
   const git = yield* Git
-  const listing = (yield* git.run(root, ["ls-tree", "-r", "-z", commit])).stdout.toString()
-  const entries = new Map(
-    [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)].map(([, mode = "", id = "", path = ""]) => [
-      path,
-      { mode, id },
-    ]),
-  )
+  const { stdout } = yield* git.run(root, ["ls-tree", "-r", "-z", commit])
+  const entries = new Map(parseTree(stdout, "utf8").map((item) => [item.path, item]))
   const isRegular = (path: string) => entries.get(path)?.mode.startsWith("100") === true
   return {
     paths: [...entries.keys()],
@@ -19,17 +16,13 @@ export const commitFiles = Effect.fn("commitFiles")(function* (root: string, com
     has: (path: string) => entries.has(path),
     isRegular,
     /** Those of the paths that are regular files. */
-    read: Effect.fnUntraced(function* (paths: ReadonlyArray<string>) {
-      const wanted = [...new Set(paths)].filter(isRegular)
-      const stdin = wanted.map((path) => `${entries.get(path)?.id}\n`).join("")
-      const { stdout } = yield* git.run(root, ["cat-file", "--batch=%(objectsize)"], { stdin })
-      let offset = 0
-      return wanted.map((path) => {
-        const start = stdout.indexOf("\n", offset) + 1
-        const end = start + Number(stdout.toString("latin1", offset, start))
-        offset = end + 1
-        return { path, executable: entries.get(path)?.mode === "100755", content: stdout.subarray(start, end) }
-      }) as Bundle
-    }),
+    read: (paths: ReadonlyArray<string>): Effect.Effect<Bundle, GitFailed, Git> =>
+      readBlobs(
+        root,
+        [...new Set(paths)]
+          .filter(isRegular)
+          .flatMap((path) => entries.get(path) ?? [])
+          .map(({ id, mode, path }) => ({ id, path, executable: mode === "100755" })),
+      ),
   }
 })

@@ -66,7 +66,7 @@ const projectionFindings = ({ chart, ref }: BoundChart, files: Files) => {
 }
 
 /** Each excerpt of a session with the last line that holds it. */
-export const indexSession = (source: Pick<Source, "events">) =>
+const indexSession = (source: Pick<Source, "events">) =>
   source.events.reduce((index, { line, text }) => index.add(text, line), new Excerpts<number>())
 
 /** Holdout material by the chart that it belongs to: what its evaluator knows, and optionally its packet too. */

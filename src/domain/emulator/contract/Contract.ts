@@ -17,7 +17,7 @@ import {
 } from "./fields.js"
 
 export const ROOT_FILE = "emulator-spec.yaml"
-export const MAX_CHARTS = 50_000
+const MAX_CHARTS = 50_000
 
 export const sourceKinds = [
   "user_design",

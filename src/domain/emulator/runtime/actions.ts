@@ -31,7 +31,7 @@ const classOfTool = (name: string, input: unknown): ActionClass => {
 }
 
 /** A real agent's tool call as a decision. */
-export const toolDecision = (tool: string, input: unknown): Decision => ({
+const toolDecision = (tool: string, input: unknown): Decision => ({
   action_class: classOfTool(tool, input),
   content: commandOf(input),
   tool,
@@ -40,7 +40,7 @@ export const toolDecision = (tool: string, input: unknown): Decision => ({
 })
 
 /** The message that ends a real agent's turn, as a decision. */
-export const messageDecision = (content: string): Decision => ({
+const messageDecision = (content: string): Decision => ({
   action_class: /[?？][\s*_"')]*$/.test(content) ? "ask" : "respond",
   content,
   relied_on_facts: [],

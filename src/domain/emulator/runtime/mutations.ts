@@ -25,7 +25,7 @@ export const caseId = (parent: BoundChart, assignment: Assignment): string =>
     "~",
   )
 
-export const describeCase = (parent: BoundChart, assignment: Assignment) => {
+const describeCase = (parent: BoundChart, assignment: Assignment) => {
   const applied = chosen(parent, assignment)
   return {
     values: Object.fromEntries(applied.map(({ mutation, value }) => [mutation.id, value])),
@@ -96,7 +96,7 @@ export const casesOf = (parent: BoundChart, combinations: number): ReadonlyArray
   return [...new Map([none, ...singles, ...mixtures].map((assignment) => [assignment.join(), assignment])).values()]
 }
 
-/** Reverts one dimension at a time while the failure persists. Stops early at a case that has not been run. */
+/** Undoes each dimension in turn, and keeps it undone if the case still fails. Stops early at a case that has not been run. */
 export const shrink = (
   assignment: Assignment,
   statusOf: (assignment: Assignment) => Status | undefined,
