@@ -130,7 +130,10 @@ describe("evaluate", () => {
       )
       expect(yield* refusal(evaluate(project, { candidates: ["absent"] }))).toMatch(/does not exist/)
       expect(yield* refusal(compare(project, { file: "CLAUDE.md", model: "small" }))).toMatch(/a file and the model/)
-      expect(yield* refusal(compare(project, { file: "CLAUDE.md", without: true }))).toMatch(/arms are the same/)
+      expect(yield* refusal(compare(project, { file: "CLAUDE.md", without: true }))).toBe(
+        "/repo/CLAUDE.md does not exist.",
+      )
+      expect(yield* refusal(compare(project, { file: "src/01.txt", with: "src/02.txt" }))).toMatch(/arms are the same/)
       expect([agent.runs, yield* listResults(project)]).toEqual([0, []])
     }))
 

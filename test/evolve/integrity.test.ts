@@ -58,6 +58,15 @@ describe("a KILL cannot be rolled again", () => {
   })
 })
 
+it("a REJECT stands whatever tasks are asked about next", () =>
+  inShop({ files: { ".claude/rules/needed.md": rule("HELP") } }, function* (project) {
+    const { file } = yield* evaluate(project, { replace: ["needed"], tasks: ["01"] })
+    expect(yield* evaluate(project, { replace: ["needed"], tasks: ["03", "04"] })).toMatchObject({
+      verdict: "REJECT",
+      file,
+    })
+  }))
+
 describe("what `evaluate` says stands, `promote` accepts", () => {
   it("after another draft was tried and undone", () =>
     inShop({}, function* (project) {

@@ -56,7 +56,8 @@ const simulation = async ({
   }
   const unharmed = await process(start, run)
   expect(valueOf(unharmed)?.verdict).toBe(verdict ?? valueOf(unharmed)?.verdict)
-  expect(unharmed.disk, "the program writes").not.toEqual(start)
+  const work = (disk) => [visible(disk), claimsOf(disk)]
+  expect(work(unharmed.disk), "the program has work to do").not.toEqual(work(start))
   const [origin, goal] = [visible(start), visible(unharmed.disk)]
   const untouchable = (disk) =>
     only(

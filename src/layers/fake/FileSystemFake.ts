@@ -91,6 +91,43 @@ const make = (files: Files): FileSystem.FileSystem => {
       return path
     })
 
+  const stat = attempt("stat", (path): FileSystem.File.Info => {
+    const { content, mode, written } = existing(path)
+    const none = Option.none()
+    return {
+      type: content instanceof Map ? "Directory" : "File",
+      size: FileSystem.Size(content instanceof Map ? 0 : content.length),
+      mode,
+      mtime: Option.some(new Date(written)),
+      dev: 0,
+      atime: none,
+      birthtime: none,
+      ino: none,
+      nlink: none,
+      uid: none,
+      gid: none,
+      rdev: none,
+      blksize: none,
+      blocks: none,
+    }
+  })
+  const open = (path: string) =>
+    Effect.map(readFile(path), (content) => {
+      let position = 0
+      const handle: Pick<FileSystem.File, "stat" | "seek" | "read"> = {
+        stat: stat(path),
+        seek: (offset, from) => Effect.sync(() => void (position = Number(offset) + (from === "start" ? 0 : position))),
+        read: (buffer) =>
+          Effect.sync(() => {
+            const part = content.subarray(position, position + buffer.length)
+            buffer.set(part)
+            position += part.length
+            return FileSystem.Size(part.length)
+          }),
+      }
+      return handle as FileSystem.File
+    })
+
   for (const [path, text] of Object.entries(files)) {
     makeFolders(path.endsWith("/") ? path : dirname(path))
     if (!path.endsWith("/")) write(path, Buffer.from(text))
@@ -131,28 +168,10 @@ const make = (files: Files): FileSystem.FileSystem => {
       siblings(from).delete(basename(from))
       target.set(basename(to), moved)
     }),
-    stat: attempt("stat", (path): FileSystem.File.Info => {
-      const { content, mode, written } = existing(path)
-      const none = Option.none()
-      return {
-        type: content instanceof Map ? "Directory" : "File",
-        size: FileSystem.Size(content instanceof Map ? 0 : content.length),
-        mode,
-        mtime: Option.some(new Date(written)),
-        dev: 0,
-        atime: none,
-        birthtime: none,
-        ino: none,
-        nlink: none,
-        uid: none,
-        gid: none,
-        rdev: none,
-        blksize: none,
-        blocks: none,
-      }
-    }),
+    stat,
+    open,
   })
 }
 
-/** Files and folders in memory, by absolute path. It has no links and no open handles. */
+/** Files and folders in memory, by absolute path. It has no links, and its open handles only read. */
 export const FileSystemFake = (files: Files = {}) => Layer.sync(FileSystem.FileSystem, () => make(files))

@@ -1,6 +1,7 @@
 // Changes to items and to the loop's records happen whole, even across a crash. Everything new is staged first; a
 // list of steps is then written, and from that moment the change is carried through, if need be by the next command.
 import { dirname, join, relative } from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -9,7 +10,7 @@ import * as Schema from "effect/Schema"
 import { stamp } from "../../domain/cycle/dates.js"
 import type { Edit } from "../../domain/cycle/Edit.js"
 import type { Project } from "../../domain/Project.js"
-import { readOptional } from "../files.js"
+import { ifMissing, readOptional } from "../files.js"
 import { note } from "../ports/Progress.js"
 import { Store } from "../ports/Store.js"
 import { appendLines } from "./appendLines.js"
@@ -50,6 +51,15 @@ const takeStep = Effect.fnUntraced(function* (project: Project, step: Step, inde
   }
 })
 
+/** Moving a folder needs leave to write it, and deleting it needs the same of each folder within. */
+const requireRemovable = (path: string): Effect.Effect<void, PlatformError, FileSystem> =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem
+    if ((yield* Effect.isSuccess(fs.readLink(path))) || (yield* fs.stat(path)).type !== "Directory") return
+    yield* fs.access(path, { writable: true })
+    for (const name of yield* fs.readDirectory(path)) yield* requireRemovable(join(path, name))
+  })
+
 const stage = Effect.fnUntraced(function* (project: Project, edit: Edit, index: number) {
   const fs = yield* FileSystem
   const store = yield* Store
@@ -58,6 +68,7 @@ const stage = Effect.fnUntraced(function* (project: Project, edit: Edit, index: 
   yield* fs.makeDirectory(dirname(edit.path), { recursive: true })
   yield* fs.access(dirname(edit.path), { writable: true })
   if (edit._tag === "Append") return { ...edit, path, after: (yield* readText(edit.path)).length }
+  if (edit._tag === "Remove") yield* ifMissing(undefined)(requireRemovable(edit.path))
   if (edit._tag === "Replace") yield* store.write(slot, edit.text)
   if (edit._tag === "Create")
     for (const file of edit.files)

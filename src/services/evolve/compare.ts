@@ -36,39 +36,64 @@ const atRef = Effect.fnUntraced(function* (project: Project, ref: string, paths:
 const fileArms = Effect.fnUntraced(function* (project: Project, live: Harness, file: string, options: CompareOptions) {
   const path = relative(project.root, resolve(project.root, file))
   if (/^($|\.\.(\/|$)|\.(git|evolve)(\/|$))|(^|\/)\.env(\.[^/]*)?$/.test(path)) {
-    return yield* refuse(`${file} cannot be part of a harness.`, "Name a file of the agent's set-up inside the repository, such as CLAUDE.md.")
+    return yield* refuse(
+      `${file} cannot be part of a harness.`,
+      "Name a file of the agent's set-up inside the repository, such as CLAUDE.md.",
+    )
   }
   const holding = (files: Bundle): Harness => ({
     ...live,
     owns: live.owns.some((owned) => isWithin(path, owned)) ? live.owns : [...live.owns, path],
     files: [...live.files.filter((entry) => !isWithin(entry.path, path)), ...files],
   })
-  const current = holding(yield* readBundle(project.root, [path], project.root))
+  const present = yield* readBundle(project.root, [path], project.root)
+  const committed = options.without || options.with !== undefined ? [] : yield* atRef(project, "HEAD", [path])
+  if (options.with === undefined && present.length + committed.length === 0)
+    return yield* refuse(
+      `${resolve(project.root, path)} does not exist.`,
+      "Give --file a file or folder of the agent's set-up.",
+    )
+  const current = holding(present)
   if (options.without) return { title: `without ${path}`, base: current, cand: holding([]) }
-  if (options.with === undefined) return { title: `the edit of ${path}`, base: holding(yield* atRef(project, "HEAD", [path])), cand: current }
+  if (options.with === undefined) return { title: `the edit of ${path}`, base: holding(committed), cand: current }
 
   const source = resolve(project.root, options.with)
   const replacement = yield* readBundle(dirname(source), [basename(source)], "/")
-  if (replacement.length === 0) return yield* refuse(`${source} does not exist.`, "Give --with the file that should take the live one's place.")
+  if (replacement.length === 0)
+    return yield* refuse(`${source} does not exist.`, "Give --with the file that should take the live one's place.")
   const renamed = replacement.map((entry) => ({ ...entry, path: path + entry.path.slice(basename(source).length) }))
   return { title: `${basename(source)} as ${path}`, base: current, cand: holding(renamed) }
 })
 
 const armsOf = Effect.fnUntraced(function* (project: Project, options: CompareOptions) {
   const { baseRef, file, model, ref } = options
-  const factors = [file !== undefined && "a file", model !== undefined && "the model", (baseRef ?? ref) !== undefined && "a git ref"].filter(Boolean)
+  const factors = [
+    file !== undefined && "a file",
+    model !== undefined && "the model",
+    (baseRef ?? ref) !== undefined && "a git ref",
+  ].filter(Boolean)
   if (factors.length > 1) {
-    return yield* refuse(`That changes ${factors.join(" and ")} at once, so no difference could be laid at either's door.`, "Compare one factor at a time.")
+    return yield* refuse(
+      `That changes ${factors.join(" and ")} at once, so no difference could be laid at either's door.`,
+      "Compare one factor at a time.",
+    )
   }
-  if (factors.length === 0) return yield* refuse("There is nothing to compare.", "Give --file, --model, or --base-ref and --ref.")
+  if (factors.length === 0)
+    return yield* refuse("There is nothing to compare.", "Give --file, --model, or --base-ref and --ref.")
   if ([options.with !== undefined, options.without].filter(Boolean).length > (file === undefined ? 0 : 1)) {
-    return yield* refuse("--with and --without each need --file, and exclude each other.", "Try `cortex compare --file CLAUDE.md --with new.md`.")
+    return yield* refuse(
+      "--with and --without each need --file, and exclude each other.",
+      "Try `cortex compare --file CLAUDE.md --with new.md`.",
+    )
   }
   const live: Harness = yield* liveHarness(project)
   if (file !== undefined) return yield* fileArms(project, live, file, options)
-  if (model !== undefined) return { title: `${model} against ${live.model || "the default model"}`, base: live, cand: { ...live, model } }
+  if (model !== undefined)
+    return { title: `${model} against ${live.model || "the default model"}`, base: live, cand: { ...live, model } }
   const harnessAt = (revision: string | undefined) =>
-    revision === undefined ? Effect.succeed(live) : Effect.map(atRef(project, revision, live.owns), (files): Harness => ({ ...live, files }))
+    revision === undefined
+      ? Effect.succeed(live)
+      : Effect.map(atRef(project, revision, live.owns), (files): Harness => ({ ...live, files }))
   const title = `the harness at ${ref ?? "the working tree"} against ${baseRef ?? "the working tree"}`
   return { title, base: yield* harnessAt(baseRef), cand: yield* harnessAt(ref) }
 })
@@ -82,8 +107,18 @@ export const planComparison = Effect.fn("planComparison")(function* (project: Pr
     )
   }
   const { tasks, left_out } = yield* provenTasks(project, options.tasks)
-  const draft = yield* draftExperiment(project, tasks, { base, cand }, { kind: "compare", phase: "compare", title, left_out }, options)
-  return yield* planSequential(project, draft, options, (common) => ({ policy: "comparison", ...common, tasks: tasks.map(({ id }) => ({ id })) }))
+  const draft = yield* draftExperiment(
+    project,
+    tasks,
+    { base, cand },
+    { kind: "compare", phase: "compare", title, left_out },
+    options,
+  )
+  return yield* planSequential(project, draft, options, (common) => ({
+    policy: "comparison",
+    ...common,
+    tasks: tasks.map(({ id }) => ({ id })),
+  }))
 })
 
 /** Whether one factor makes the agent better, worse, or as good for less. */

@@ -99,8 +99,10 @@ export const continuation = Effect.fn("continuation")(function* (
 
 /** The plan that continues or repeats an earlier experiment with these arms and tasks, if there is one. */
 export const sameQuestion = Effect.fn("sameQuestion")(function* (project: Project, draft: Draft, options: RunOptions) {
-  const same = (yield* standingExperiments(project, draft.header)).find(({ header }) =>
-    coversTasks(header, draft.header),
+  const same = (yield* standingExperiments(project, draft.header)).find(
+    // A loss that was seen on one task is not undone by asking about others.
+    ({ end, header }) =>
+      coversTasks(header, draft.header) || (header.kind === "evaluate" && end?.summary?.verdict === "REJECT"),
   )
   const plan: Plan | undefined = same && (yield* continuation(project, draft, same.file, options))
   return plan

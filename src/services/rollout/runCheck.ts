@@ -16,7 +16,7 @@ import type { Change } from "../../domain/workspace/Change.js"
 import { isWithheld } from "../../domain/workspace/withheld.js"
 import { Host } from "../ports/Host.js"
 import { type Output, succeeded } from "../ports/Process.js"
-import { type Box, type Snapshot, Workspace } from "../ports/Workspace.js"
+import { type Box, type Snapshot, Workspace, WorkspaceFailed } from "../ports/Workspace.js"
 import { requireRoom } from "./requireRoom.js"
 
 const MAX_OUTPUT_BYTES = 2 ** 15
@@ -111,6 +111,7 @@ const applyFix = Effect.fnUntraced(function* (snapshot: Snapshot, files: Readonl
     view.run({ argv: ["git", "apply", "--whitespace=nowarn", ...flags], stdin: joinPatches(files) })
   const exact = yield* apply()
   if (succeeded(exact) || succeeded(yield* apply("--ignore-whitespace"))) return yield* view.changes(pathsOf(files))
+  yield* requireRoom(view)
   return yield* shown(exact)
 }, Effect.scoped)
 
@@ -135,6 +136,11 @@ export const runCheck = Effect.fn("runCheck")(function* (job: CheckJob) {
   if (typeof changes === "string") return stopped("patch_rejected", changes)
 
   const graded = gradedChanges(changes, { fix, cacheDirs: job.conditions.environment.cache_dirs, keepTestCode })
-  const { outcome, output, report, secs } = yield* checkChanges(snapshot, job, graded.changes)
+  const { outcome, output, report, secs, started } = yield* checkChanges(snapshot, job, graded.changes)
+  // That says nothing about the task, so it must not look like a check that failed.
+  if (!started) {
+    const remedy = "See that bash is installed and that the machine can start processes, then try again."
+    return yield* new WorkspaceFailed({ step: "setup", detail: `the check did not start: ${output}`, remedy })
+  }
   return { outcome, output, report, secs } satisfies CheckResult
 }, Effect.scoped)
