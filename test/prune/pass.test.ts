@@ -30,7 +30,7 @@ test("one by one: nothing before approval, claims are checked, and only ACCEPT r
   expect((await cortex("prune", "status")).stdout).toContain("(`cortex prune next`) are cheaper here, but prove less")
   expect((await cortex("prune", "next")).code).toBe(1)
   expect((await cortex("prune", "approve", "--yes")).code).toBe(2)
-  await cortex("prune", "approve")
+  expect((await json("prune", "approve")).next).toContain("`cortex prune next`")
   expect(await json("prune", "finish")).toMatchObject(refused("Not yet decided"))
 
   expect((await json("prune", "next")).command).toBe("cortex sweep --replace cents --tasks 03 --phase confirm --k 2")

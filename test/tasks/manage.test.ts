@@ -66,6 +66,7 @@ test("task show counts valid rollouts by experiment and arm", async () => {
 test("the lines that init adds to .gitignore are no part of a fix", async () => {
   const box = sandbox()
   box.configure()
+  expect((await box.json("task", "new", "--base", "HEAD")).error.remedy).toContain("first commit")
   box.commit({ ".gitignore": "dist", "a.js": "1\n" })
   await box.cortex("init")
   expect((await box.json("task", "new", "--base", "HEAD")).error.message).toContain("nothing changed")

@@ -64,7 +64,11 @@ export const groupItems = (plan: PrunePlan): ReadonlyArray<PlanItem> =>
   plan.items.filter(plan.group ? isGroupable : isOpen)
 
 /** Whether one sweep each would test the same items as the group, in fewer rollouts. */
-export const sweepsAreCheaper = ({ estimate, group, items }: Pick<PrunePlan, "estimate" | "group" | "items">): boolean =>
+export const sweepsAreCheaper = ({
+  estimate,
+  group,
+  items,
+}: Pick<PrunePlan, "estimate" | "group" | "items">): boolean =>
   items.every(({ state }) => state !== "blocked") && estimate.rollouts < (group?.expected.rollouts ?? 0)
 
 /** Most doubted first while the judge is on and has scored every open item; otherwise as planned. */
@@ -89,7 +93,7 @@ export const nextInPass = (plan: PrunePlan | undefined): string => {
   if (plan?.status === "proposed")
     return "Approve the plan with `cortex prune approve`, or drop it with `cortex prune cancel`."
   if (plan?.status !== "approved") return "Make a plan with `cortex prune plan`."
-  return groupItems(plan).length > 0
-    ? "Carry the plan out with `cortex prune run`, or drop it with `cortex prune cancel`."
-    : "Close the pass with `cortex prune finish`."
+  if (groupItems(plan).length === 0) return "Close the pass with `cortex prune finish`."
+  const cheaper = sweepsAreCheaper(plan) ? " (or, in cheaper sweeps that prove less, `cortex prune next`)" : ""
+  return `Carry the plan out with \`cortex prune run\`${cheaper}, or drop it with \`cortex prune cancel\`.`
 }

@@ -30,6 +30,7 @@ export class UnknownRevision extends Schema.TaggedError<UnknownRevision>()("Unkn
     return `No commit is named "${this.revision}".`
   }
   get remedy() {
+    if (this.revision === "HEAD") return "Make a first commit: this branch has none."
     return "Fetch it (`git fetch --unshallow` in a shallow clone), or pick one from `git log --oneline`."
   }
 }
