@@ -55,6 +55,7 @@ const log = ([start, row, , end], tasks, index, began) => {
     cost_usd: 0.3,
     claim: "Done. ".repeat(40),
   }))
+  const candidate = `candidate-${index >> 1}`
   const header = {
     ...start,
     t: began,
@@ -67,6 +68,9 @@ const log = ([start, row, , end], tasks, index, began) => {
     task_fingerprints: Object.fromEntries(chosen.map((one) => [one.id, taskFingerprint(one)])),
     arm_fingerprints: { ...start.arm_fingerprints, cand: `earlier${index}` },
     harness_cand: `earlier${index}`,
+    candidate,
+    title: candidate,
+    candidates: { [candidate]: "earlier" },
   }
   return lines([header, ...rows, { ...end, runs: rows.length, jobs: rows.length }])
 }

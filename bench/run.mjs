@@ -17,6 +17,7 @@ const benchmarks = [
   "usage",
   "digest",
   "atlas",
+  "limits",
   "report",
   "queue",
 ]

@@ -64,6 +64,14 @@ export const FileSystemLive = Layer.effect(
           () => smallFile(path),
           () => fs.readFile(path),
         ),
+      readFileString: (path, encoding) =>
+        quickly(
+          () => {
+            const bytes = smallFile(path)
+            return bytes && new TextDecoder(encoding).decode(bytes)
+          },
+          () => fs.readFileString(path, encoding),
+        ),
       readDirectory: (path, options) =>
         quickly(
           () => (options?.recursive ? undefined : node.readdirSync(path)),
