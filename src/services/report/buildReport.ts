@@ -1,0 +1,48 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import type { Project } from "../../domain/Project.js"
+import { layoutOf } from "../../domain/agent/layout.js"
+import { itemHash } from "../../domain/evolve/fingerprints.js"
+import { evidenceCurve } from "../../domain/evolve/scoreSequential.js"
+import { type Course, effectCourse } from "../../domain/report/Course.js"
+import { historyOf } from "../../domain/report/History.js"
+import type { Report } from "../../domain/report/Report.js"
+import { itemsOf } from "../../domain/routing/Item.js"
+import { newestResultsFile } from "../evolve/results.js"
+import { listFolder } from "../files.js"
+import { liveHarness } from "../project/liveHarness.js"
+import { findLog, type Read, readExperiment } from "./readExperiment.js"
+
+const courseOf = ({ experiment, results }: Read): Course =>
+  results?.header.design === undefined ? effectCourse(experiment) : { of: "evidence", points: evidenceCurve(results) }
+
+/** The report of one experiment of any kind, from its log or its run folder. */
+export const reportExperiment = Effect.fn("reportExperiment")(function* (path: string) {
+  const read = yield* readExperiment(yield* findLog(path))
+  const report: Report = { experiment: read.experiment, course: courseOf(read), history: null }
+  return report
+})
+
+/** The report of a repository, led by its newest experiment. */
+export const reportRepository = Effect.fn("reportRepository")(function* (project: Project) {
+  const { paths, settings } = project
+  const newest = yield* readExperiment(yield* newestResultsFile(project), project)
+  const logs = (yield* listFolder(paths.runs))
+    .filter((name) => name.endsWith(".jsonl"))
+    .map((name) => join(paths.runs, name))
+  const past = yield* Effect.forEach(logs, (file) =>
+    Effect.map(
+      file === newest.experiment.file ? Effect.succeed(newest) : readExperiment(file, project),
+      ({ experiment, results }) => ({ experiment, header: results?.header }),
+    ),
+  )
+  const { files } = yield* liveHarness(project)
+  const live = itemsOf(files, layoutOf(settings.agent)).map((item) => ({
+    name: item.name,
+    kind: item.kind,
+    always_chars: item.alwaysChars,
+    hash: itemHash(item, files),
+  }))
+  const report: Report = { experiment: newest.experiment, course: courseOf(newest), history: historyOf(past, live) }
+  return report
+})

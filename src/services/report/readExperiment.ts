@@ -1,0 +1,83 @@
+import { basename, dirname, join, resolve } from "node:path"
+import { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { evolvePaths, type Project } from "../../domain/Project.js"
+import { InvalidRequest } from "../../domain/Refusal.js"
+import type { Results } from "../../domain/evolve/Results.js"
+import { scoredExperiment, summarisedExperiment, unscorable } from "../../domain/report/conclusions.js"
+import { type Experiment, type Facts, factsOf } from "../../domain/report/Experiment.js"
+import { ReportedResult } from "../../domain/report/Rollout.js"
+import { Settings } from "../../domain/settings/Settings.js"
+import { nextCommand } from "../evolve/nextCommand.js"
+import { readResults } from "../evolve/results.js"
+import { scoreOf } from "../evolve/scoreResults.js"
+import { readLog } from "../experiment/readLog.js"
+import { ifMissing } from "../files.js"
+import { Host } from "../ports/Host.js"
+import { Store } from "../ports/Store.js"
+import { openProject } from "../project/openProject.js"
+
+const noExperiment = (path: string) =>
+  new InvalidRequest({
+    problem: `${path} holds no experiment.`,
+    remedy: "Name a file of .evolve/runs, a trajectory's run folder, or a folder in an atlas's runs/.",
+  })
+
+/** The log that a path stands for: the file itself, a run folder's, or that of a folder of evidence. */
+export const findLog = Effect.fn("findLog")(function* (path: string) {
+  const fs = yield* FileSystem
+  const given = resolve((yield* Host).cwd, path)
+  const typeOf = (file: string) => Effect.map(fs.stat(file).pipe(ifMissing(undefined)), (info) => info?.type)
+  if ((yield* typeOf(given)) === "File") return given
+  for (const file of [join(given, "rollouts.jsonl"), `${given}.jsonl`])
+    if ((yield* typeOf(file)) === "File") return file
+  return yield* noExperiment(path)
+})
+
+/** A results file may have been copied out of its repository, as a CI artifact is. */
+const projectAround = (file: string) =>
+  Effect.catchTag(openProject(dirname(file)), "NotARepository", () =>
+    Effect.succeed<Project>({
+      root: dirname(file),
+      paths: evolvePaths(dirname(file)),
+      settings: Schema.decodeSync(Settings)({}),
+    }),
+  )
+
+export interface Read {
+  readonly experiment: Experiment
+  /** Of a sound experiment on a repository's tasks. */
+  readonly results?: Results
+}
+
+const score = Effect.fnUntraced(function* (project: Project, facts: Facts) {
+  const results = yield* readResults(facts.file)
+  const scored = yield* scoreOf(project, results)
+  const recorded = results.end?.summary?.verdict ?? scored.verdict
+  const changed =
+    recorded === scored.verdict
+      ? []
+      : [`It ended as ${recorded}, but its rows and the present settings give ${scored.verdict}.`]
+  const warned = { ...facts, warnings: [...facts.warnings, ...changed] }
+  const read: Read = { experiment: scoredExperiment(warned, results.header, scored, nextCommand(scored)), results }
+  return read
+})
+
+/** Reads a log of any kind. Damage is part of the answer, not a failure. */
+export const readExperiment = Effect.fn("readExperiment")(function* (file: string, project?: Project) {
+  const log = yield* readLog(file, ReportedResult)
+  if (log.header === undefined && log.rows.length === 0 && !file.endsWith(".jsonl")) return yield* noExperiment(file)
+  const facts = factsOf(file, log, yield* (yield* Store).isLocked(file))
+  const damaged: Read = { experiment: unscorable(facts) }
+  if (log.header === undefined) return damaged
+  if (facts.kind === "trajectory" || facts.kind === "emulator" || basename(file) === "rollouts.jsonl")
+    return { experiment: summarisedExperiment(facts, log) } as Read
+  return yield* score(project ?? (yield* projectAround(file)), facts).pipe(
+    Effect.catchTag("NoResults", () => Effect.succeed(damaged)),
+    // No schema covers a policy's design, so a mangled one shows only when it is replayed.
+    Effect.catchAllDefect((defect) =>
+      log.header?.design === undefined ? Effect.die(defect) : Effect.succeed(damaged),
+    ),
+  )
+})
