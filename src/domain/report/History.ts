@@ -30,14 +30,24 @@ export interface Earned {
 
 const timelineOf = (past: ReadonlyArray<Past>) => {
   // An experiment picks the tasks that fail, so its own pass rate would say more about the pick than the harness.
-  const rates = new Map<string, number>()
+  const measured = past.map(({ experiment }) =>
+    gridOf(experiment).flatMap(({ task, cells: [base] }) => (base?.runs ? [[task, rate(base)] as const] : [])),
+  )
+  // Each task starts at its first known rate, so that a task's joining does not move the line.
+  const rates = new Map(measured.flat().toReversed())
   let spent: number | null = null
-  return past.map(({ experiment, header }) => {
-    for (const { task, cells } of gridOf(experiment)) if (cells[0]?.runs) rates.set(task, rate(cells[0]))
+  return past.map(({ experiment, header }, at) => {
+    for (const [task, share] of measured[at] ?? []) rates.set(task, share)
     spent = knownTotal([spent, experiment.cost_usd])
     const { cost_usd, file, kind, rollouts, started, title, verdict, warnings } = experiment
     return {
-      ...{ file, kind, title, started, verdict, warnings, cost_usd },
+      file,
+      kind,
+      title,
+      started,
+      verdict,
+      warnings,
+      cost_usd,
       rollouts: rollouts.length,
       /** The mean of each task's latest pass rate in a base arm. */
       pass_rate: rates.size === 0 ? null : sum([...rates.values()], (share) => share) / rates.size,

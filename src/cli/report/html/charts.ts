@@ -24,7 +24,7 @@ export const effectChart = (findings: ReadonlyArray<Finding>, description: strin
   const rows = findings.flatMap(({ effect, name }) => (effect === null ? [] : [{ name, ...effect }]))
   const several = rows.length > 1
   return chart(description, {
-    height: 64 + 44 * rows.length,
+    height: 84 + 44 * rows.length,
     marginTop: 16,
     marginBottom: 44,
     marginLeft: several ? 140 : 20,
@@ -64,7 +64,7 @@ export const courseChart = (course: Course, description: string): Markup => {
   const x = (point: Spent) => (priced ? (point.costUsd ?? 0) : point.rollouts)
   const several = new Set(course.points.map(({ name }) => name)).size > 1
   const frame = {
-    height: 260,
+    height: 200,
     marginLeft: 48,
     marginBottom: 40,
     marginTop: 28,
@@ -109,6 +109,7 @@ export const courseChart = (course: Course, description: string): Markup => {
       type: "log",
       nice: true,
       ticks: 4,
+      tickSize: 0,
       tickFormat: (value: number) => (Number.isInteger(Math.log10(value)) ? compact.format(value) : ""),
       label: "evidence",
     },

@@ -44,6 +44,7 @@ export const effectSection = ({ effect_on, findings }: Experiment) => {
   return (
     estimated.length > 0 &&
     section("effect", "Effect", `The pass rate with the change, less that without it, on ${effect_on}.`, [
+      words.map((line) => markup`<p class="result">${line}</p>`),
       effectChart(estimated, words.join("; ")),
       words.map((line) => markup`<p>${line}</p>`),
     ])
@@ -130,7 +131,7 @@ export const loadingSection = (experiment: Experiment) => {
 
 export const rolloutsSection = (experiment: Experiment) => {
   const grid = gridOf(experiment)
-  const first = best(grid, contrastOf)
+  const first = best(grid, (row) => (toneOf(experiment.verdict) === "bad" ? -(changeIn(row, 1) ?? 0) : contrastOf(row)))
   const options = grid.map(
     (row) =>
       markup`<option value="${row.task}"${row === first && " selected"}>${row.task} ${titleOfTask(experiment, row.task)}</option>`,
