@@ -83,3 +83,7 @@ export * from "./services/ports/Progress.js"
 export * from "./services/ports/Store.js"
 export * from "./services/ports/Trees.js"
 export * from "./services/ports/Workspace.js"
+
+export { renderReport, type ReportFormat } from "./cli/report/renderReport.js"
+export { reportExperiment, reportRepository } from "./services/report/buildReport.js"
+export { showRollouts } from "./services/report/showRollouts.js"

@@ -2,7 +2,6 @@ import { explain } from "../../domain/report/Details.js"
 import type { Experiment } from "../../domain/report/Experiment.js"
 import type { DetailsById } from "../../domain/report/Report.js"
 import { toneOf } from "../../domain/report/verdicts.js"
-import { requiredExitCode } from "../framework/require.js"
 import { markup } from "./markup.js"
 import { effectText } from "./phrases.js"
 
@@ -31,16 +30,13 @@ const suite = (suiteName: string, cases: ReadonlyArray<Case>) => {
   return markup`  <testsuite name="${suiteName}" ${totals(cases)} skipped="${skipped}">\n${cases.map(testCase)}  </testsuite>\n`
 }
 
-const verdictCase = (experiment: Experiment, required: ReadonlyArray<string> | undefined): Case => {
+const verdictCase = (experiment: Experiment, met: boolean | undefined): Case => {
   const { because, findings, headline, notes, title, verdict, warnings } = experiment
-  const met =
-    required === undefined
-      ? toneOf(verdict) !== "bad" && verdict !== "RERUN"
-      : requiredExitCode(verdict, required) === 0
+  const passes = met ?? (toneOf(verdict) !== "bad" && verdict !== "RERUN")
   return {
     name: title,
     secs: experiment.elapsed_secs,
-    problem: met ? undefined : verdict === "RERUN" ? "error" : "failure",
+    problem: passes ? undefined : verdict === "RERUN" ? "error" : "failure",
     message: `${verdict}: ${headline}`,
     output: [
       `${verdict}: ${headline}`,
@@ -53,11 +49,7 @@ const verdictCase = (experiment: Experiment, required: ReadonlyArray<string> | u
 }
 
 /** One case for the verdict, and one for each rollout under test. The baseline is the yardstick, so it has none. */
-export const junitReport = (
-  experiment: Experiment,
-  details: DetailsById,
-  required: ReadonlyArray<string> | undefined,
-): string => {
+export const junitReport = (experiment: Experiment, details: DetailsById, met: boolean | undefined): string => {
   const { arms, rollouts } = experiment
   const casesOf = (arm: string) =>
     rollouts
@@ -70,7 +62,7 @@ export const junitReport = (
         output: details.get(rollout.id)?.check ?? "",
       }))
   const suites = [
-    ["cortex.verdict", [verdictCase(experiment, required)]] as const,
+    ["cortex.verdict", [verdictCase(experiment, met)]] as const,
     ...arms.slice(arms.length > 1 ? 1 : 0).map((arm) => [`cortex.arm.${arm}`, casesOf(arm)] as const),
   ]
   return markup`<?xml version="1.0" encoding="UTF-8"?>

@@ -2,49 +2,18 @@ import { dirname, extname, join, resolve } from "node:path"
 import { pathToFileURL } from "node:url"
 import * as Effect from "effect/Effect"
 import { InvalidRequest } from "../../domain/Refusal.js"
-import { mostTelling, type Report } from "../../domain/report/Report.js"
+import type { Report } from "../../domain/report/Report.js"
 import { reportVerdicts } from "../../domain/report/verdicts.js"
 import { Store } from "../../services/ports/Store.js"
 import { openProject } from "../../services/project/openProject.js"
 import { reportExperiment, reportRepository } from "../../services/report/buildReport.js"
-import { readDetails } from "../../services/report/readDetails.js"
 import { command } from "../framework/command.js"
 import { choice, optionalArgument, text } from "../framework/flags.js"
 import { requiredExitCode, requireFlag } from "../framework/require.js"
 import { lines } from "../framework/text.js"
-import { junitReport } from "./junit.js"
-import { markdownReport, quotedFailures } from "./markdown.js"
+import { renderReport, type ReportFormat, reportFormats } from "./renderReport.js"
 
-const formats = ["html", "markdown", "junit"] as const
-type Format = (typeof formats)[number]
-const formatByExtension: Readonly<Record<string, Format>> = { ".md": "markdown", ".xml": "junit" }
-
-/** A page has to open quickly and fit in a mail, so its rollouts share this much evidence. */
-const PAGE_CHARS = 16_000_000
-const MOST_DETAILED = 2000
-const EXCERPT_CHARS = 8000
-
-const render = Effect.fnUntraced(function* (
-  report: Report,
-  format: Format,
-  required: ReadonlyArray<string> | undefined,
-) {
-  const { experiment } = report
-  if (format === "markdown")
-    return markdownReport(report, yield* readDetails(experiment, quotedFailures(experiment), EXCERPT_CHARS))
-  if (format === "junit") {
-    const unpassed = experiment.rollouts.filter(({ outcome }) => outcome !== "pass")
-    return junitReport(
-      experiment,
-      yield* readDetails(experiment, mostTelling(unpassed, MOST_DETAILED), EXCERPT_CHARS),
-      required,
-    )
-  }
-  const detailed = mostTelling(experiment.rollouts, MOST_DETAILED)
-  const details = yield* readDetails(experiment, detailed, Math.floor(PAGE_CHARS / Math.max(1, detailed.length)))
-  const { htmlReport } = yield* Effect.promise(() => import("./html/page.js"))
-  return htmlReport(report, details)
-})
+const formatByExtension: Readonly<Record<string, ReportFormat>> = { ".md": "markdown", ".xml": "junit" }
 
 const besideLog = ({ experiment: { file }, history }: Report) =>
   history === null ? `${file.replace(/\.jsonl$/, "")}.html` : join(dirname(file), "report.html")
@@ -52,7 +21,7 @@ const besideLog = ({ experiment: { file }, history }: Report) =>
 export default command({
   parameters: {
     experiment: optionalArgument("experiment", "A results file or a run folder; the whole repository by default"),
-    format: choice("format", formats, "html by default, or what the ending of --out implies"),
+    format: choice("format", reportFormats, "html by default, or what the ending of --out implies"),
     out: text("out", "The file to write. Without it, HTML goes beside the log and the others are printed"),
     require: requireFlag(reportVerdicts),
   },
@@ -68,7 +37,11 @@ export default command({
       const report = yield* experiment === undefined
         ? Effect.flatMap(openProject(), reportRepository)
         : reportExperiment(experiment)
-      const content = yield* render(report, format, require)
+      const content = yield* renderReport(
+        report,
+        format,
+        require && requiredExitCode(report.experiment.verdict, require) === 0,
+      )
       const written =
         out === "-" ? null : out === undefined ? (format === "html" ? besideLog(report) : null) : resolve(out)
       // As private as the transcripts that it quotes.

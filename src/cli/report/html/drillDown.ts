@@ -96,7 +96,7 @@ export const drillDown = (): void => {
 
   /** Shows a rollout of the baseline beside one of another arm, with different outcomes where there are any. */
   const open = (task: string, chosen?: PageRollout) => {
-    const own = rollouts.filter((rollout) => rollout.task === task)
+    const own = rollouts.filter((rollout) => rollout.task === task).sort((a, b) => a.arm.localeCompare(b.arm))
     const pool = (isBase: boolean) =>
       chosen && (chosen.arm === baseline) === isBase
         ? [chosen]

@@ -46,7 +46,6 @@ export const effectSection = ({ effect_on, findings }: Experiment) => {
     section("effect", "Effect", `The pass rate with the change, less that without it, on ${effect_on}.`, [
       words.map((line) => markup`<p class="result">${line}</p>`),
       effectChart(estimated, words.join("; ")),
-      words.map((line) => markup`<p>${line}</p>`),
     ])
   )
 }
