@@ -25,6 +25,8 @@ const commands = {
   themes: (project) => Cortex.themes(project, {}),
   "task list": Cortex.listTasks,
   "task show 01": (project) => Cortex.showTask(project, "01"),
+  show: undefined,
+  "report --format markdown": undefined,
   "prune status": Cortex.passStatus,
   "prune estimate": undefined,
   "mine --dry-run": undefined,

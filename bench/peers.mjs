@@ -122,10 +122,15 @@ const skillgrade = () => {
 const peers = { [label("promptfoo")]: promptfoo(), [label("skillgrade")]: skillgrade() }
 const rounds = repeat(ROUNDS, (round) => {
   const project = idleProject(`cortex${round}`, files, TASKS, GREP_CHECK)
+  // The peers copy one fixture for all tasks. Mined tasks each start from a commit of their own, which costs Cortex more.
+  const shared = idleProject(`shared${round}`, files, TASKS, GREP_CHECK)
+  for (const { id } of shared.commits)
+    write(shared.root, { [`.evolve/tasks/${id}/task.yaml`]: `base_sha: ${shared.commits[0].commit}\n` })
   return {
     ...Object.fromEntries(Object.entries(peers).map(([name, run]) => [name, run()])),
-    "cortex, no snapshots yet": idleSweep(project, REPEATS, offline),
-    "cortex, next candidate": idleSweep(project, REPEATS, offline),
+    "cortex, one commit, cold": idleSweep(shared, REPEATS, offline),
+    "cortex, ten commits, cold": idleSweep(project, REPEATS, offline),
+    "cortex, ten commits, next candidate": idleSweep(project, REPEATS, offline),
   }
 })
 

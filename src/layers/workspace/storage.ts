@@ -109,6 +109,16 @@ export const openStorage = Effect.fn("openStorage")(function* (wanted: string, t
     })),
   )
 
+  /** A snapshot never changes, so its size is read once, however many are built after it. */
+  const sizes = new Map<string, number>()
+  const knownBytes = onDisk(() =>
+    entriesOf(snapshots).reduce((sum, entry) => {
+      const bytes = sizes.get(entry) || sizeOf(entry)
+      sizes.set(entry, bytes)
+      return sum + bytes
+    }, 0),
+  )
+
   const abandoned = (yield* Effect.filter(yield* othersWorkspaces, discard)).length
   if (["/tmp", "/var/tmp", temp].some((folder) => root.startsWith(`${realPath(folder)}/`))) {
     for (const { entry, builtMs = Date.now() } of yield* cached)
@@ -164,6 +174,7 @@ export const openStorage = Effect.fn("openStorage")(function* (wanted: string, t
     }),
     /** Removes the snapshots that were used longest ago, until the rest fit or are in use. */
     trim: Effect.fnUntraced(function* (maxBytes: number) {
+      if ((yield* knownBytes) <= maxBytes) return
       const all = (yield* cached).toSorted((left, right) => left.usedMs - right.usedMs)
       let total = all.reduce((sum, { bytes }) => sum + bytes, 0)
       for (const { entry, bytes } of all) if (total > maxBytes && (yield* discard(entry))) total -= bytes

@@ -23,7 +23,10 @@ export const futureRealPath = (path: string): Effect.Effect<string, PlatformErro
 const repositoryAround = Effect.fnUntraced(function* (file: string) {
   const fs = yield* FileSystem
   for (let folder = dirname(file); ; folder = dirname(folder)) {
-    if (yield* fs.exists(join(folder, ".git"))) return folder
+    // A worktree has a file there. An empty folder of that name makes no repository.
+    const git = join(folder, ".git")
+    if ((yield* fs.exists(git)) && ((yield* fs.stat(git)).type === "File" || (yield* fs.exists(join(git, "HEAD")))))
+      return folder
     if (folder === dirname(folder)) return undefined
   }
 })

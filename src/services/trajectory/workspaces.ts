@@ -28,7 +28,8 @@ export const commitFixture = Effect.fn("commitFixture")(function* (folder: strin
   const git = yield* Git
   const steps = [
     ["init", "-q", "-b", "main"],
-    ["add", "-A"],
+    // Treating every file as large writes one pack, in place of a file for each object.
+    ["-c", "core.bigFileThreshold=1", "-c", "pack.compression=1", "add", "-A"],
     ["commit", "-q", "--allow-empty", "-m", "scenario fixture"],
   ]
   for (const args of steps) yield* git.run(folder, args, { env: gitEnvironment })
