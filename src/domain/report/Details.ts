@@ -3,7 +3,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { Step } from "../agent/AgentReport.js"
 import { abridge } from "../grading/evidence.js"
-import type { Rollout } from "./Rollout.js"
+import { CHECK_FAILED, type Rollout } from "./Rollout.js"
 
 export interface ShownStep {
   /** Null for a message. */
@@ -116,6 +116,8 @@ export const clueIn = (check: string): string | undefined => {
 /** Why a rollout ended as it did, as far as its row and its evidence say. */
 export const explain = (rollout: Rollout, details: Details | undefined): string => {
   if (rollout.outcome === "pass" || details === undefined || details.check.startsWith("[")) return rollout.why
-  const idle = rollout.outcome === "fail" && details.diff === "" && details.steps.length > 0
-  return [rollout.why, idle && "The agent changed no file.", clueIn(details.check)].filter(Boolean).join(" ")
+  const idle = rollout.why.endsWith(CHECK_FAILED) && details.diff === "" && details.steps.length > 0
+  const clue = clueIn(details.check) ?? ""
+  const isNews = !rollout.why.includes(clue.replace(/^FAIL /, ""))
+  return [rollout.why, idle && "The agent changed no file.", isNews && clue].filter(Boolean).join(" ")
 }

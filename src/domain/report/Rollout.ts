@@ -56,6 +56,8 @@ const whyInvalid = (row: ReportedRow): string => {
   return `It does not count: ${cause === undefined ? key : `${cause} (${key})`}.`
 }
 
+export const CHECK_FAILED = "The check failed."
+
 const whyFailed = (row: ReportedRow): string => {
   const ending = row.ending ?? row.termination_reason
   if (ending === "timeout") return "The agent ran out of time."
@@ -65,7 +67,7 @@ const whyFailed = (row: ReportedRow): string => {
     ...(row.report?.oracle ?? []).filter(({ status }) => status !== "passed"),
     ...(row.oracle_results ?? []).filter(({ passed }) => passed !== true),
   ].map(({ id }) => id)
-  const check = unmet.length > 0 ? `Checks that did not pass: ${unmet.join(", ")}.` : "The check failed."
+  const check = unmet.length > 0 ? `Checks that did not pass: ${unmet.join(", ")}.` : CHECK_FAILED
   if (ending === "limit" || ending === "step_limit") return `The agent ran out of turns, budget or context. ${check}`
   return row.report !== undefined && unmet.length === 0 ? `The run ended as ${ending}.` : check
 }

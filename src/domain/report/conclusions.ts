@@ -12,6 +12,14 @@ const contrasts = (facts: Facts) => {
   return facts.arms.slice(1).map((arm, at) => ({ arm, tasks: grid.map((row) => againstBase(row, at + 1)) }))
 }
 
+/** With several changes, it names those that the verdict is about. */
+const headlineAmong = (verdict: string, findings: ReadonlyArray<Finding>): string => {
+  const names = findings.filter((finding) => finding.verdict === verdict).map(({ name }) => name)
+  return findings.length > 1 && names.length > 0 && verdict !== "RERUN"
+    ? `${verdict.replaceAll("_", " ")} for ${names.length} of ${findings.length} changes: ${names.join(", ")}.`
+    : headlineOf(verdict)
+}
+
 const withoutVerdict = (because: string): Conclusion => ({
   verdict: "RERUN",
   headline: headlineOf("RERUN"),
@@ -51,8 +59,7 @@ export const scoredExperiment = (facts: Facts, header: Header, score: Scored, ne
       ({ item }) => item !== "",
     ),
     verdict,
-    headline:
-      findings.length > 1 && verdict !== "RERUN" ? "Each change has a verdict of its own." : headlineOf(verdict),
+    headline: headlineAmong(verdict, findings),
     because,
     findings,
     notes: score.notes,
@@ -81,7 +88,9 @@ export const summarisedExperiment = (facts: Facts, { end }: ReportedLog): Experi
     return {
       name: arm,
       verdict: recommended.get(arm) ?? byCounts(),
-      because: because.filter((reason) => reason.startsWith(`${arm}: `) || reason.startsWith(`${arm} `)),
+      because: because
+        .filter((reason) => reason.startsWith(`${arm}: `) || reason.startsWith(`${arm} `))
+        .map((reason) => reason.replace(`${arm}: `, () => "")),
       effect: passRateDifference(tasks),
     }
   })
@@ -91,6 +100,6 @@ export const summarisedExperiment = (facts: Facts, { end }: ReportedLog): Experi
     ? "RERUN"
     : (precedence.find((word) => findings.some((finding) => finding.verdict === word)) ??
       (allPassed ? "PASSED" : "FAILED"))
-  const headline = recommended.size > 0 || nothingCounts ? headlineOf(verdict) : `${words}.`
+  const headline = recommended.size > 0 || nothingCounts ? headlineAmong(verdict, findings) : `${words}.`
   return { ...facts, verdict, headline, because, findings, notes: [], next: null }
 }

@@ -44,7 +44,7 @@ export const effectSection = ({ effect_on, findings }: Experiment) => {
   return (
     estimated.length > 0 &&
     section("effect", "Effect", `The pass rate with the change, less that without it, on ${effect_on}.`, [
-      words.map((line) => markup`<p class="result">${line}</p>`),
+      words.map((line) => markup`<p class="${words.length === 1 && "result"}">${line}</p>`),
       effectChart(estimated, words.join("; ")),
     ])
   )

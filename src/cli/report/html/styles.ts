@@ -47,6 +47,7 @@ dl { display: grid; grid-template-columns: auto 1fr; gap: 0 14px; margin: 6px 0;
 dd { min-width: 0; margin: 0 }
 .result { font-size: 17px; font-weight: 600 }
 .caption .mark { margin-left: 12px }
+#verdict td:first-child { font-weight: 600; white-space: nowrap }
 .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 300px), 1fr)); gap: 0 16px }
 .columns h3 { margin-top: 4px }
 .chart svg { --plot-background: var(--card); width: 100%; max-width: 620px; margin: auto }
