@@ -23,3 +23,7 @@ test("a slip in a key that decides is refused, and other keys are the author's o
   expect(read("base_sha: 7654321")).toEqual(["task.yaml gives base_sha two different values"])
   expect(read("owner: me\nsteps: 3\nhead_sha: 7654321\n# holdout: true")).toBe(false)
 })
+
+test("a NUL byte, as in a file saved as UTF-16, is named", () => {
+  expect(read("title: a\0")).toEqual(["task.yaml holds a NUL byte; save it as plain UTF-8 text"])
+})

@@ -66,9 +66,11 @@ const withUnixLines = (file: BundledFile): BundledFile =>
 
 export const parseTask = (id: string, folder: Bundle): Either.Either<Task, InvalidFile> => {
   const files = folder.map(withUnixLines)
-  const problems = ["task.yaml", "prompt.txt", "check.sh"]
-    .filter((name) => !findText(files, name)?.trim())
-    .map((name) => `${name} is missing or empty`)
+  const problems = ["task.yaml", "prompt.txt", "check.sh"].flatMap((name) => {
+    const text = findText(files, name)?.trim()
+    if (!text) return [`${name} is missing or empty`]
+    return text.includes("\0") ? [`${name} holds a NUL byte; save it as plain UTF-8 text`] : []
+  })
   const yaml = findText(files, "task.yaml") ?? ""
   const fields = taskFields(yaml)
   problems.push(...slipsIn(yaml))
