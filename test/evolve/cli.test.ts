@@ -54,8 +54,8 @@ it("compares an uncommitted edit, and the harness at two refs through a link", a
   })
 
   repo.git("add", "CLAUDE.md")
-  repo.git("mv", "CLAUDE.md", "AGENTS.md")
-  symlinkSync("AGENTS.md", join(repo.root, "CLAUDE.md"))
+  repo.git("mv", "CLAUDE.md", "NOTES.md")
+  symlinkSync("NOTES.md", join(repo.root, "CLAUDE.md"))
   repo.commit()
   const paid = repo.gate.runs
   expect((await repo.json("compare", "--base-ref", "HEAD~1", "--ref", "HEAD")).verdict).toBe("BETTER")
