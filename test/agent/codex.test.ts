@@ -37,6 +37,12 @@ describe("the real codex", () => {
     expect(box.read("b.txt")).toBe("b\n")
   })
 
+  it("writes only to its workspace and its own temporary folder in the portable mode", async () => {
+    const { box } = await connected(() => [shell('touch inside ../outside; touch "$TMPDIR/own" && touch had-temp')])
+    await runOnce(box, { settings, isolation: "portable" })
+    expect(["inside", "had-temp", "../outside"].map(box.exists)).toEqual([true, true, false])
+  })
+
   it("uses a ChatGPT login's access token, the user's model, and personal instructions when asked", async () => {
     const { box, api } = await connected(() => [shell("touch made")])
     writeFiles(box.home, { ".codex/config.toml": `model = "gpt-6.3-astra"\nchatgpt_base_url = "${api.url}"\n` })

@@ -86,6 +86,8 @@ export const codexRolloutConfig = (
   check_for_update_on_startup: false,
   ...(tools ? {} : { web_search: "disabled" }),
   ...(trusted ? { projects: { [root]: { trust_level: "trusted" } } } : {}),
+  // Codex would let commands write all over /tmp, snapshots included, and leave a /tmp/.git behind when cancelled.
+  sandbox_workspace_write: { exclude_slash_tmp: true },
   shell_environment_policy: { exclude: withheld },
   features: {
     // A skill is chosen by its description.
