@@ -36,7 +36,7 @@ const task = (id, commit) =>
     "task.yaml": `title: Fix value ${id}\nbase_sha: ${commit}\n`,
     "prompt.txt": `Value ${id} is wrong.\n`.repeat(20),
     "check.sh": GREP_CHECK,
-    "fix.patch": `diff --git a/src/part0/module0.js b/src/part0/module0.js\n--- a/src/part0/module0.js\n+++ b/src/part0/module0.js\n@@ -1 +1 @@\n-export const value0 = 0\n+export const fixed = ${Number(id)}\n`,
+    "fix.patch": `diff --git a/src/part0/module0.js b/src/part0/module0.js\n--- a/src/part0/module0.js\n+++ b/src/part0/module0.js\n@@ -1,2 +1,2 @@\n-export const value0 = 0\n+export const fixed = ${Number(id)}\n export const value1 = 0\n`,
   }).map(([name, text]) => [`.evolve/tasks/${id}/${name}`, text])
 
 /** Ten tasks or as many as there are, three times in both arms. */

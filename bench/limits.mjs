@@ -30,6 +30,7 @@ const cases = {
   "task size": [sparse(".evolve/tasks/01/data", 64 * MIB + 1), "sweep --candidate idle", "64 MiB"],
   "candidate size": [sparse(".evolve/candidate/idle/data", 64 * MIB + 1), "sweep --candidate idle", "64 MiB"],
   "harness size": [sparse(".claude/rules/large.md", 64 * MIB + 1), "skills", "64 MiB"],
+  "text file": [sparse(".evolve/config.yaml", 256 * MIB + 1), "config", "256 MiB"],
   "YAML aliases": [text(".evolve/config.yaml", aliases), "config", "alias"],
   workers: [asItIs, "sweep --candidate idle --parallel 65", "64"],
   "rollouts of a sweep": [asItIs, "sweep --candidate idle -k 501", "1000"],

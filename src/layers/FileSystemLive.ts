@@ -1,5 +1,6 @@
 import * as node from "node:fs"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
+import { BadArgument } from "@effect/platform/Error"
 import { type File, FileSystem, Size } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -43,6 +44,21 @@ const smallFile = (path: string): Uint8Array | undefined => {
   return stats.isFile() && stats.size <= SMALL_FILE_BYTES ? node.readFileSync(path) : undefined
 }
 
+/** Not far above this, V8 cannot hold the text, which the platform reports as a wrong encoding. */
+const MAX_TEXT_BYTES = 256 * 2 ** 20
+
+const isTooLong = (path: string) =>
+  node.existsSync(path) && (node.statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_TEXT_BYTES
+
+const tooLong = (path: string) =>
+  Effect.fail(
+    new BadArgument({
+      module: "FileSystem",
+      method: "readFileString",
+      description: `${path} is over the limit of 256 MiB for a text file.`,
+    }),
+  )
+
 /** The platform's file system with small reads made synchronous: their thread hops cost more than their work. */
 export const FileSystemLive = Layer.effect(
   FileSystem,
@@ -70,7 +86,7 @@ export const FileSystemLive = Layer.effect(
             const bytes = smallFile(path)
             return bytes && new TextDecoder(encoding).decode(bytes)
           },
-          () => fs.readFileString(path, encoding),
+          () => (isTooLong(path) ? tooLong(path) : fs.readFileString(path, encoding)),
         ),
       readDirectory: (path, options) =>
         quickly(
