@@ -16,7 +16,7 @@ const FENCED = /^ *```[^]*?^ *```/gm
 
 /** The words of a command line, up to a comment, pipe or redirection. */
 const wordsOf = (line) => {
-  const words = line.match(/"[^"]*"|'[^']*'|\S+/g)
+  const words = line.match(/"[^"]*"|'[^']*'|<[^>]*>|\S+/g)
   const end = words.findIndex((word) => /^(#|\||>|&&)/.test(word))
   return words.slice(0, end === -1 ? undefined : end).map((word) => word.replace(/^["'[]|["'\]]$/g, ""))
 }
