@@ -26,8 +26,11 @@ const { CORTEX_FAULTS: wanted } = process.env
 const FAULTS_EACH = wanted === "all" ? Infinity : Number(wanted ?? 8)
 
 const only = (disk, test) => Record.filter(disk, (_, path) => !path.endsWith("/") && test(path))
+/** A rollout that was tried again is paid for twice, and the journal says so. */
+const withoutCosts = (disk) =>
+  Record.map(disk, (text, path) => (path.endsWith("journal.md") ? text.replace(/^.*\bcost\b.*$/gm, "") : text))
 /** What a user sees of the repository: all but results and Cortex's scratch folders. */
-const visible = (disk) => only(disk, (path) => /^\/repo\/(?!\.evolve\/(runs\/|(tasks\/)?\.))/.test(path))
+const visible = (disk) => only(withoutCosts(disk), (path) => /^\/repo\/(?!\.evolve\/(runs\/|(tasks\/)?\.))/.test(path))
 const sameFiles = (left, right) =>
   Record.size(left) === Record.size(right) && Record.every(left, (text, path) => right[path] === text)
 const logsOf = (disk) =>
