@@ -2,6 +2,7 @@ import * as Either from "effect/Either"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { JevSettings } from "../settings/jev.js"
+import { parseSwitch } from "../files/parseSwitch.js"
 
 type Variables = Readonly<Record<string, string | undefined>>
 
@@ -54,8 +55,7 @@ const withValue = (tree: unknown, [name = "", ...rest]: ReadonlyArray<string>, v
 const typedLike = (model: unknown, text: string): unknown => {
   if (typeof model === "number") return Number(text)
   if (typeof model !== "boolean") return text
-  if (/^(1|true|yes|on)$/i.test(text)) return true
-  return /^(0|false|no|off)$/i.test(text) ? false : text
+  return parseSwitch(text) ?? text
 }
 
 const isValid = Schema.is(JevSettings)

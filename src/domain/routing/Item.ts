@@ -2,6 +2,7 @@ import type { Layout } from "../agent/layout.js"
 import { type Bundle, byBytes, hashBundle, isWithin, textOf } from "../files/Bundle.js"
 import { type Document, readDocument } from "./frontmatter.js"
 import { confines, globMatcher, writtenGlobs } from "./glob.js"
+import { parseSwitch } from "../files/parseSwitch.js"
 
 export type Kind = "skill" | "rule"
 
@@ -65,7 +66,7 @@ export const readSource = (
   const description = [fieldText(fields.description) || firstLine(body), fieldText(fields.when_to_use)]
     .filter(Boolean)
     .join(" - ")
-  const invocable = !/^(true|yes|on|1)$/i.test(fieldText(fields["disable-model-invocation"]))
+  const invocable = !parseSwitch(fieldText(fields["disable-model-invocation"]))
   const alwaysChars = always && invocable ? Math.min(description.length, MAX_DESCRIPTION_CHARS) : 0
   return { document, item: { ...place, tier: always ? "always" : "gated", paths, description, alwaysChars, invocable } }
 }

@@ -3,6 +3,7 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { Bundle, type BundledFile, findText, hashBundle, textFile, textOf, under } from "../files/Bundle.js"
 import { InvalidFile } from "../Refusal.js"
+import { parseSwitch } from "../files/parseSwitch.js"
 
 /** A starting commit, a prompt and hidden checks. */
 export const Task = Schema.Struct({
@@ -50,15 +51,6 @@ const slipsIn = (text: string): ReadonlyArray<string> => {
   ])
 }
 
-const switches = new Map([
-  ["true", true],
-  ["yes", true],
-  ["on", true],
-  ["false", false],
-  ["no", false],
-  ["off", false],
-])
-
 const withUnixLines = (file: BundledFile): BundledFile =>
   /^(check\.sh|precondition\.sh|prompt\.txt|task\.yaml)$/.test(file.path)
     ? textFile(file.path, textOf(file).replace(/\r\n?/g, "\n"), file.executable)
@@ -78,8 +70,8 @@ export const parseTask = (id: string, folder: Bundle): Either.Either<Task, Inval
   if (!/^[0-9a-f]{7,64}$/.test(baseSha)) problems.push("task.yaml needs a base_sha of 7 or more hex digits")
   const flag = (key: string) => {
     const value = fields.get(key)?.toLowerCase()
-    if (value && !switches.has(value)) problems.push(`task.yaml: ${key} must be true or false, not "${value}"`)
-    return switches.get(value ?? "") ?? null
+    if (value && parseSwitch(value) === undefined) problems.push(`task.yaml: ${key} must be true or false, not "${value}"`)
+    return parseSwitch(value) ?? null
   }
   const task = {
     id,

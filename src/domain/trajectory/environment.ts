@@ -1,9 +1,10 @@
 import { join } from "node:path"
+import { parseSwitch } from "../files/parseSwitch.js"
 
 type Variables = Readonly<Record<string, string | undefined>>
 
 export const isApproved = (env: Variables): boolean =>
-  /^(1|true|yes|on)$/i.test(env.CORTEX_APPROVE_TRAJECTORY?.trim() ?? "")
+  parseSwitch(env.CORTEX_APPROVE_TRAJECTORY) === true
 
 /** Folders of one phase of one arm, by the variable that names each. */
 export const privateRoots = (runtime: string) => ({

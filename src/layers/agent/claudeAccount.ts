@@ -9,6 +9,7 @@ import { parseRecord } from "../../domain/files/jsonLines.js"
 import type { AgentSettings } from "../../domain/settings/agent.js"
 import { Host } from "../../services/ports/Host.js"
 import { ask, readFields } from "./installation.js"
+import { parseSwitch } from "../../domain/files/parseSwitch.js"
 
 export const claudeFolder = Effect.map(Host, (host) => agentHomes(host).claude)
 
@@ -69,7 +70,7 @@ export const claudeAccount = Effect.fn("claudeAccount")(function* (agent: AgentS
   const folder = yield* claudeFolder
   const settings = yield* readFields(join(folder, "settings.json"))
   const all: Variables = { ...host.env, ...variablesIn(settings) }
-  const used = clouds.filter((cloud) => /^(1|true|yes|on)$/i.test(all[cloud.switch] ?? ""))
+  const used = clouds.filter((cloud) => parseSwitch(all[cloud.switch]))
   const given = agentVariables(
     all,
     agent,

@@ -3,12 +3,12 @@ import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { expandHome } from "../../domain/files/expandHome.js"
-import { decodeYaml } from "../../domain/files/yaml.js"
 import { evolvePaths, type Project } from "../../domain/Project.js"
 import { InvalidFile } from "../../domain/Refusal.js"
 import { agentProblems } from "../../domain/settings/agent.js"
 import { sandboxRootFault, UnsafeSandboxRoot } from "../../domain/settings/sandboxRoot.js"
-import { Settings } from "../../domain/settings/Settings.js"
+import { parseSettings } from "../../domain/settings/parseSettings.js"
+import type { Settings } from "../../domain/settings/Settings.js"
 import { ifMissing, readOptional } from "../files.js"
 import { Git } from "../ports/Git.js"
 import { Host } from "../ports/Host.js"
@@ -35,7 +35,7 @@ export const openProject = Effect.fn("openProject")(function* (folder?: string) 
   const root = yield* (yield* Git).root(resolve(host.cwd, folder ?? "."))
   const paths = evolvePaths(root)
   const file = ".evolve/config.yaml"
-  const written = yield* decodeYaml(Settings, file, (yield* readOptional(paths.config)) ?? "")
+  const written = yield* parseSettings(file, (yield* readOptional(paths.config)) ?? "")
   const problems = agentProblems(written.agent)
   if (problems.length > 0) return yield* new InvalidFile({ file, problems })
   const sandboxRoot = yield* safeSandboxRoot(written.environment.sandbox_root, root)
