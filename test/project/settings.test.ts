@@ -13,8 +13,9 @@ test("a faulty setting is named once, with every value that it takes and none of
     'environment.harness_files: Expected a list, actual "CLAUDE.md"',
   ])
   expect(problems("measurement: { k: { confirm: 0 }, parallel: { rollouts: many } }")).toEqual([
-"measurement.k.confirm: Expected a number between 1 and 1000, actual 0",
-'measurement.parallel.rollouts: expected "auto" or a whole number from 1 to 64'])
+    "measurement.k.confirm: Expected a number between 1 and 1000, actual 0",
+    'measurement.parallel.rollouts: expected "auto" or a whole number from 1 to 64',
+  ])
 })
 
 test("quoted numbers, yes and no, and other letter case mean what they say; text stays as typed", () => {
@@ -28,5 +29,7 @@ measurement: { k: { confirm: 5 }, parallel: { rollouts: auto, preflight: 4, with
 agent: { name: command, command: [tool, "5"], reports: [cost] }
 baseline: { model: "4" }`
   expect(read(typed)).toEqual(read(clean))
-  expect(problems('gates: { regression_tolerance: "0,34" }')).toEqual(['gates.regression_tolerance: Expected number, actual "0,34"'])
+  expect(problems('gates: { regression_tolerance: "0,34" }')).toEqual([
+    'gates.regression_tolerance: Expected number, actual "0,34"',
+  ])
 })

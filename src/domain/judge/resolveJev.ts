@@ -109,6 +109,9 @@ export const resolveJev = (configured: JevSettings, written: unknown, sources: R
       { key: "jev.api_key", value: key === "" ? "not set" : "set", source: holder?.name ?? "default" },
     ],
     warnings,
-    access: obstacle === undefined ? Either.right({ url: settings.base_url, key: Redacted.make(key), model: settings.model }) : Either.left(obstacle),
+    access:
+      obstacle === undefined
+        ? Either.right({ url: settings.base_url, key: Redacted.make(key), model: settings.model })
+        : Either.left(obstacle),
   }
 }

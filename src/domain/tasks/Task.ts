@@ -70,7 +70,8 @@ export const parseTask = (id: string, folder: Bundle): Either.Either<Task, Inval
   if (!/^[0-9a-f]{7,64}$/.test(baseSha)) problems.push("task.yaml needs a base_sha of 7 or more hex digits")
   const flag = (key: string) => {
     const value = fields.get(key)?.toLowerCase()
-    if (value && parseSwitch(value) === undefined) problems.push(`task.yaml: ${key} must be true or false, not "${value}"`)
+    if (value && parseSwitch(value) === undefined)
+      problems.push(`task.yaml: ${key} must be true or false, not "${value}"`)
     return parseSwitch(value) ?? null
   }
   const task = {

@@ -3,8 +3,7 @@ import { parseSwitch } from "../files/parseSwitch.js"
 
 type Variables = Readonly<Record<string, string | undefined>>
 
-export const isApproved = (env: Variables): boolean =>
-  parseSwitch(env.CORTEX_APPROVE_TRAJECTORY) === true
+export const isApproved = (env: Variables): boolean => parseSwitch(env.CORTEX_APPROVE_TRAJECTORY) === true
 
 /** Folders of one phase of one arm, by the variable that names each. */
 export const privateRoots = (runtime: string) => ({
