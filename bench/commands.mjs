@@ -51,8 +51,8 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
   const node = median(repeat(9, () => timed(root, bareNode)))
   const table = {}
   for (const [line, program] of Object.entries(commands)) {
-    // The first run of a command fills the code cache, which the median then leaves out.
-    const run = median(repeat(3, () => timed(root, cortex(...line.split(" ")))))
+    // The first run of a command fills the code cache, which the median leaves out. The largest size reuses it.
+    const run = median(repeat(name === "decade" ? 1 : 3, () => timed(root, cortex(...line.split(" ")))))
     table[line] = {
       ms: Math.round(1000 * run.seconds),
       "x node -e 0": rounded(run.seconds / node.seconds),

@@ -8,6 +8,7 @@ import { parseArgs } from "node:util"
 
 const benchmarks = [
   "verdicts",
+  "agreement",
   "overhead",
   "peers",
   "commands",

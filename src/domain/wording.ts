@@ -9,3 +9,9 @@ export const duration = (seconds: number): string => {
   if (seconds < 90) return `${Math.round(seconds)} s`
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`
 }
+
+let collator: Intl.Collator | undefined
+
+/** Orders "2" before "10". Making a collator is slow, so one is made, on first use. */
+export const naturally = (left: string, right: string): number =>
+  (collator ??= new Intl.Collator("en", { numeric: true })).compare(left, right)

@@ -1,5 +1,5 @@
 import { settledRows } from "../experiment/Log.js"
-import { percent } from "../wording.js"
+import { naturally, percent } from "../wording.js"
 import { decimal, exceeds, ratio } from "./Fraction.js"
 import { type Gate, measure } from "./gates.js"
 import type { Tally, TaskTally, Thresholds } from "./Header.js"
@@ -28,7 +28,7 @@ export const tallyTasks = (
       row.valid === 0 ? tally : { ...tally, exposed, [arm]: add(tally[arm], { passes: row.pass, runs: 1 }) },
     )
   }
-  return new Map([...tallies].toSorted(([left], [right]) => left.localeCompare(right, "en", { numeric: true })))
+  return new Map([...tallies].toSorted(([left], [right]) => naturally(left, right)))
 }
 
 const blockers = (
@@ -110,7 +110,9 @@ export const scoreSweep = (results: Results, thresholds: Thresholds) => {
   const own = tallyTasks(results)
   const isMeasured = (task: string) =>
     [own.get(task)?.base, own.get(task)?.cand].every((tally) => (tally?.runs ?? 0) >= Math.max(1, header.k))
-  const tallies = new Map([...tallyTasks(results, header.pooled?.tasks)].filter(([task]) => !own.has(task) || isMeasured(task)))
+  const tallies = new Map(
+    [...tallyTasks(results, header.pooled?.tasks)].filter(([task]) => !own.has(task) || isMeasured(task)),
+  )
   const unmeasured = [...own.keys()].filter((task) => !isMeasured(task))
   const missing = (header.planned ?? []).filter((task) => !own.has(task))
   const blocked = blockers(results, facts, thresholds, { measured: tallies.size, unmeasured, missing })

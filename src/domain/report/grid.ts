@@ -1,3 +1,4 @@
+import { naturally } from "../wording.js"
 import { type Counts, countsOf, noRuns, rate, ranInBoth, type TaskCounts } from "../stats/Counts.js"
 import type { Rollout } from "./Rollout.js"
 
@@ -22,8 +23,6 @@ export const groupedBy = <A>(items: Iterable<A>, keyOf: (item: A) => string): Re
   }
   return groups
 }
-
-export const naturally = new Intl.Collator("en", { numeric: true }).compare
 
 const cellOf = (rollouts: ReadonlyArray<Rollout>): Cell => ({
   rollouts,
