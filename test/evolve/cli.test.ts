@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs"
+import { rmSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { eventually, gatedRepository } from "../support/gatedRepository.js"
@@ -43,6 +43,16 @@ it("estimates without spending, detaches, and ends with plain lines and the next
   expect(again.stdout).toMatch(
     /^KEEP {2}helpful\n[^]*TASK[^]*cost +\d+ rollouts, \$[^]*next +cortex promote helpful\n$/,
   )
+})
+
+it("compares an edit of the file that CLAUDE.md links to", async () => {
+  const repo = await gatedRepository()
+  repo.write({ "AGENTS.md": "nothing" })
+  rmSync(join(repo.root, "CLAUDE.md"), { force: true })
+  symlinkSync("AGENTS.md", join(repo.root, "CLAUDE.md"))
+  repo.commit()
+  repo.write({ "AGENTS.md": "HELP" })
+  expect((await repo.json("compare", "--file", "AGENTS.md")).verdict).toBe("BETTER")
 })
 
 it("compares an uncommitted edit, and the harness at two refs through a link", async () => {

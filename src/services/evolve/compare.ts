@@ -8,6 +8,7 @@ import { readBundle } from "../files.js"
 import { Git } from "../ports/Git.js"
 import { filesAt } from "../project/filesAt.js"
 import { liveHarness } from "../project/liveHarness.js"
+import { realLocation } from "../project/openProject.js"
 import { claimLab, conduct } from "./conduct.js"
 import { draftExperiment, type RunOptions } from "./draft.js"
 import { planSequential, provenTasks } from "./planSequential.js"
@@ -41,10 +42,26 @@ const fileArms = Effect.fnUntraced(function* (project: Project, live: Harness, f
       "Name a file of the agent's set-up inside the repository, such as CLAUDE.md.",
     )
   }
+  // CLAUDE.md is often a link to AGENTS.md. An arm must not keep the live text under the other name.
+  const real = yield* realLocation(resolve(project.root, path))
+  const others = yield* Effect.forEach(
+    live.files.filter((entry) => !isWithin(entry.path, path)),
+    (entry) =>
+      Effect.map(realLocation(resolve(project.root, entry.path)), (target) => ({
+        entry,
+        mirrors: isWithin(target, real) ? path + target.slice(real.length) : undefined,
+      })),
+  )
+  const beside = (files: Bundle): Bundle =>
+    others.flatMap(({ entry, mirrors }) =>
+      mirrors === undefined
+        ? [entry]
+        : files.filter((twin) => twin.path === mirrors).map((twin) => ({ ...twin, path: entry.path })),
+    )
   const holding = (files: Bundle): Harness => ({
     ...live,
     owns: live.owns.some((owned) => isWithin(path, owned)) ? live.owns : [...live.owns, path],
-    files: [...live.files.filter((entry) => !isWithin(entry.path, path)), ...files],
+    files: [...beside(files), ...files],
   })
   const present = yield* readBundle(project.root, [path], project.root)
   const committed = options.without || options.with !== undefined ? [] : yield* atRef(project, "HEAD", [path])
