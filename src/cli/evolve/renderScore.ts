@@ -3,17 +3,14 @@ import type { Standing } from "../../domain/evolve/policyOf.js"
 import type { CalibrationScore, SequentialScore } from "../../domain/evolve/scoreSequential.js"
 import type { SweepScore } from "../../domain/evolve/scoreSweep.js"
 import type { Summary } from "../../domain/sequential/index.js"
-import type { Counts } from "../../domain/stats/Counts.js"
 import { count, dollars, duration, percent } from "../../domain/wording.js"
 import { nextCommand } from "../../services/evolve/nextCommand.js"
 import type { Score } from "../../services/evolve/scoreResults.js"
 import { lines, table } from "../framework/text.js"
+import { effectText, indented, signed, tally } from "../report/phrases.js"
 
 const MOST_ROWS = 25
 
-const indented = (text: string) => text.replace(/^/gm, "  ")
-const signed = (share: number) => `${Math.round(share * 100) > 0 ? "+" : ""}${Math.round(share * 100) + 0}`
-const tally = ({ passes, runs }: Counts) => (runs === 0 ? "-" : `${passes}/${runs}`)
 const heading = (verdict: string, name: string, because: ReadonlyArray<string>) =>
   lines(`${verdict}  ${name}`, ...because.map(indented))
 
@@ -41,8 +38,7 @@ const renderSummary = ({ effect, tasks, usage }: Summary<string, string>) =>
         .filter(({ base, candidate }) => base.runs + candidate.runs > 0)
         .map(({ base, candidate, id, loaded, role }) => [id, tally(base), tally(candidate), loaded ?? "?", role]),
     ),
-    effect &&
-      `effect  ${signed(effect.estimate)} points (${percent(effect.level)} interval ${signed(effect.low)} to ${signed(effect.high)})`,
+    effect && `effect  ${effectText(effect)}`,
     usageLine(usage),
   )
 

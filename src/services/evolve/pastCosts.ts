@@ -24,4 +24,3 @@ export const pastCosts = Effect.fn("pastCosts")(function* (project: Project) {
     cost_usd: mean(rows.map((row) => row.cost_usd)),
   }
 })
-export type PastCosts = Effect.Effect.Success<ReturnType<typeof pastCosts>>
