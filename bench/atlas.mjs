@@ -9,9 +9,10 @@ const digest = (text) => `sha256:${createHash("sha256").update(text).digest("hex
 const example = (ref) => readFileSync(join(packageRoot, "examples/atlas", ref), "utf8")
 
 const prose = (seed, words) =>
-  Array.from({ length: words }, (_, index) =>
-    `w${(Math.imul(seed + 1, 2654435761) ^ Math.imul(index + 1, seed * 2 + 40503)) >>> 0}`.slice(0, 7),
-  ).join(" ")
+  createHash("shake256", { outputLength: 3 * words })
+    .update(`${seed}`)
+    .digest("hex")
+    .replace(/.{6}/g, "w$& ")
 
 /** Copies of the example's charts, each with its own input and evaluator notes. One in ten has a world, one in three is holdout. */
 const writeAtlas = (folder, size) => {

@@ -1,29 +1,23 @@
 // The queue's throughput with a sleeping agent, and the coordinator's memory over many rollouts. Needs redis-server.
 // usage: node bench/queue.mjs [rollouts for the memory case]
-import { execFileSync, spawn } from "node:child_process"
+import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import { createServer } from "node:net"
-import { tmpdir } from "node:os"
-import { dirname, join, resolve } from "node:path"
+import { join } from "node:path"
+import { commitAll, env, executable as cortex, scratch, write as writeFiles } from "./support.mjs"
 
 const SLOTS = 32
 const SLEEP_SECONDS = 10
 const WAVES = 3
 const many = Number(process.argv[2] ?? 10_000)
 
-const cortex = resolve(import.meta.dirname, "../dist/cli/cortex.js")
-const scratch = mkdtempSync(join(tmpdir(), "cortex-bench-"))
 const root = join(scratch, "repo")
 const probe = createServer().listen(0, "127.0.0.1")
 await once(probe, "listening")
 const { port } = probe.address()
 probe.close()
-const env = {
-  PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
-  HOME: join(scratch, "home"),
-  CORTEX_QUEUE: `redis://127.0.0.1:${port}`,
-}
+env.CORTEX_QUEUE = `redis://127.0.0.1:${port}`
 
 const children = []
 const start = (program, args, ready) =>
@@ -32,16 +26,7 @@ const start = (program, args, ready) =>
     children.push(child)
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => ready.test(text) && started())
   })
-const write = (path, text) => (
-  mkdirSync(dirname(join(root, path)), { recursive: true }),
-  writeFileSync(join(root, path), text)
-)
-const git = (...args) =>
-  execFileSync("git", ["-c", "user.name=bench", "-c", "user.email=bench@example.com", ...args], {
-    cwd: root,
-    env,
-    encoding: "utf8",
-  })
+const write = (path, text) => writeFiles(root, { [path]: text })
 
 const sweep = async (command, tasks, rollouts) => {
   write(
@@ -81,15 +66,10 @@ const sweep = async (command, tasks, rollouts) => {
 
 try {
   write("a.txt", "broken\n")
-  for (const args of [
-    ["init", "-q"],
-    ["add", "-A"],
-    ["commit", "-qm", "start"],
-  ])
-    git(...args)
+  const commit = commitAll(root)
   const tasks = Array.from({ length: 10 }, (_, index) => `1${index}`)
   for (const id of tasks) {
-    write(`.evolve/tasks/${id}/task.yaml`, `base_sha: ${git("rev-parse", "HEAD")}`)
+    write(`.evolve/tasks/${id}/task.yaml`, `base_sha: ${commit}\n`)
     write(`.evolve/tasks/${id}/prompt.txt`, "Fix it.\n")
     write(`.evolve/tasks/${id}/check.sh`, "grep -q fixed a.txt\n")
   }
@@ -115,5 +95,4 @@ try {
   console.log(`Peak memory of the coordinator over ${many} rollouts: ${megabytes} MB (target: under 200 at 10,000)`)
 } finally {
   for (const child of children.toReversed()) if (child.kill()) await once(child, "exit")
-  rmSync(scratch, { recursive: true, force: true })
 }

@@ -1,32 +1,34 @@
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { RolloutResult } from "../../domain/experiment/Job.js"
-import { Placement } from "../../domain/experiment/Row.js"
+import type { RolloutRow } from "../../domain/evolve/Results.js"
 import { parseRecord } from "../../domain/files/jsonLines.js"
 import type { Project } from "../../domain/Project.js"
-import { listResults, type ResultsEntry } from "./results.js"
+import { resultsFiles } from "./results.js"
 
-/** The fields that have no defaults, so that a row can be checked where it lies. Decoding takes several times as long. */
-const PastRollout = Schema.Struct({
-  ...Placement.pick("v", "t", "seq", "retried").fields,
-  ...RolloutResult.pick("pass", "valid", "skills", "visible").fields,
-})
-const isPastRollout = Schema.is(PastRollout)
+type PastRollout = Pick<RolloutRow, "v" | "t" | "seq" | "retried" | "pass" | "valid" | "skills" | "visible">
+
+const isBit = (value: unknown) => value === 0 || value === 1
+const isList = (value: unknown) => Array.isArray(value ?? [])
+
+/** Checked by hand: a schema takes several times as long, which shows in a year of rows. */
+const isPastRollout = (row: Record<string, unknown> | undefined): row is PastRollout =>
+  typeof row?.v === "string" &&
+  typeof row.t === "string" &&
+  isBit(row.pass) &&
+  isBit(row.valid) &&
+  isList(row.skills) &&
+  isList(row.visible)
 
 /** Reads every experiment's rows, one experiment at a time and the latest first. For tallies, never for verdicts. */
 export const mapPastRollouts = Effect.fn("mapPastRollouts")(function* <A>(
   project: Project,
-  read: (entry: ResultsEntry, rows: ReadonlyArray<typeof PastRollout.Type>) => A,
+  read: (experiment: { readonly file: string; readonly candidate: string }, rows: ReadonlyArray<PastRollout>) => A,
 ) {
   const fs = yield* FileSystem
-  return yield* Effect.forEach(yield* listResults(project), (entry) =>
-    Effect.map(fs.readFileString(entry.file), (text) => {
-      const records: ReadonlyArray<unknown> = text.split("\n").map((line) => line && parseRecord(line))
-      return read(
-        entry,
-        records.filter((record) => isPastRollout(record)),
-      )
+  return yield* Effect.forEach((yield* resultsFiles(project)).toReversed(), (file) =>
+    Effect.map(fs.readFileString(file), (text) => {
+      const records = text.trim().split("\n").map(parseRecord)
+      return read({ file, candidate: String(records[0]?.candidate ?? "") }, records.filter(isPastRollout))
     }),
   )
 })

@@ -35,22 +35,25 @@ export interface ResultsEntry {
 const decodeHeader = Schema.decodeUnknownOption(StartRecord)
 const decodeEnd = Schema.decodeUnknownOption(End)
 
+/** The paths of the results files, in the order in which they began. */
+export const resultsFiles = ({ paths }: Project) =>
+  Effect.map(listFolder(paths.runs), (names) =>
+    names.filter((name) => name.endsWith(".jsonl")).map((name) => join(paths.runs, name)),
+  )
+
 /** Every experiment in `.evolve/runs`, the latest to begin first. */
 export const listResults = Effect.fn("listResults")(function* (project: Project) {
   const fs = yield* FileSystem
-  const names = (yield* listFolder(project.paths.runs)).filter((name) => name.endsWith(".jsonl")).toReversed()
   const entries = yield* Effect.forEach(
-    names,
-    (name) => {
-      const file = join(project.paths.runs, name)
-      return Effect.map(fs.readFileString(file), (text): ReadonlyArray<ResultsEntry> => {
+    (yield* resultsFiles(project)).toReversed(),
+    (file) =>
+      Effect.map(fs.readFileString(file), (text): ReadonlyArray<ResultsEntry> => {
         const lines = text.trim()
         const first = parseRecord(lines.split("\n", 1)[0] ?? "")
         const header = first?.event === "start" ? Option.getOrUndefined(decodeHeader(first)) : undefined
         const end = Option.getOrUndefined(decodeEnd(parseRecord(lines.slice(lines.lastIndexOf("\n") + 1))))
         return header === undefined ? [] : [{ file, header, end }]
-      })
-    },
+      }),
     { concurrency: 16 },
   )
   return entries.flat()
@@ -78,9 +81,7 @@ export const readResults = Effect.fn("readResults")(function* (file: string) {
 /** The results file that was written to last. */
 export const newestResultsFile = Effect.fn("newestResultsFile")(function* (project: Project) {
   const fs = yield* FileSystem
-  const files = (yield* listFolder(project.paths.runs))
-    .filter((name) => name.endsWith(".jsonl"))
-    .map((name) => join(project.paths.runs, name))
+  const files = yield* resultsFiles(project)
   const times = yield* Effect.forEach(
     files,
     (file) => Effect.map(fs.stat(file), ({ mtime }) => Option.getOrUndefined(mtime)?.getTime() ?? 0),

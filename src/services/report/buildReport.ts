@@ -1,4 +1,3 @@
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Project } from "../../domain/Project.js"
 import { layoutOf } from "../../domain/agent/layout.js"
@@ -8,8 +7,7 @@ import { type Course, effectCourse } from "../../domain/report/Course.js"
 import { historyOf } from "../../domain/report/History.js"
 import type { Report } from "../../domain/report/Report.js"
 import { itemsOf } from "../../domain/routing/Item.js"
-import { newestResultsFile } from "../evolve/results.js"
-import { listFolder } from "../files.js"
+import { newestResultsFile, resultsFiles } from "../evolve/results.js"
 import { liveHarness } from "../project/liveHarness.js"
 import { findLog, type Read, readExperiment } from "./readExperiment.js"
 
@@ -25,11 +23,9 @@ export const reportExperiment = Effect.fn("reportExperiment")(function* (path: s
 
 /** The report of a repository, led by its newest experiment. */
 export const reportRepository = Effect.fn("reportRepository")(function* (project: Project) {
-  const { paths, settings } = project
+  const { settings } = project
   const newest = yield* readExperiment(yield* newestResultsFile(project), project)
-  const logs = (yield* listFolder(paths.runs))
-    .filter((name) => name.endsWith(".jsonl"))
-    .map((name) => join(paths.runs, name))
+  const logs = yield* resultsFiles(project)
   const past = yield* Effect.forEach(logs, (file) =>
     Effect.map(
       file === newest.experiment.file ? Effect.succeed(newest) : readExperiment(file, project),

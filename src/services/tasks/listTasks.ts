@@ -17,11 +17,11 @@ import { QUARANTINE_NOTE } from "./shelves.js"
 
 /** By task, its rollouts in each experiment and arm, newest first. */
 const passHistory = Effect.fn("passHistory")(function* (project: Project) {
-  const entries = yield* mapPastRollouts(project, ({ file, header }, rows) =>
+  const entries = yield* mapPastRollouts(project, ({ candidate, file }, rows) =>
     Object.values(Arr.groupBy(settledRows(rows), (row) => `${row.t} ${row.v}`)).map((group) => ({
       task: group[0].t,
       experiment: basename(file),
-      candidate: header.candidate,
+      candidate,
       arm: group[0].v,
       ...countPasses(group),
     })),
