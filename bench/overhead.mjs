@@ -40,7 +40,6 @@ const compare = (name, project, k, install, targets) => {
       "reset loop (ms each)": Math.round((1000 * baseline.seconds) / rollouts),
       "cortex (ms each)": Math.round((1000 * ours.seconds) / rollouts),
       "times faster": rounded(baseline.seconds / ours.seconds),
-      "by CPU time": rounded(baseline.cpu / ours.cpu),
       target,
     })
   }

@@ -137,10 +137,9 @@ const rounds = repeat(ROUNDS, (round) => {
 const runs = Object.keys(rounds[0]).map((tool) => ({ tool, ...median(rounds.map((round) => round[tool])) }))
 const fasterPeer = Math.min(...runs.filter(({ tool }) => tool in peers).map(({ seconds }) => seconds))
 console.table(
-  runs.map(({ tool, seconds, cpu }) => ({
+  runs.map(({ tool, seconds }) => ({
     tool,
     seconds: rounded(seconds, 2),
-    "CPU s": rounded(cpu, 2),
     "speed against the faster peer": rounded(fasterPeer / seconds),
   })),
 )

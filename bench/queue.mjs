@@ -1,5 +1,5 @@
 // The queue's throughput with a sleeping agent, and the coordinator's memory over many rollouts. Needs redis-server.
-// usage: node bench/queue.mjs [rollouts for the memory case]
+// usage: node bench/queue.mjs [rollouts for the memory case] [seconds that the agent sleeps]
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { readFileSync } from "node:fs"
@@ -8,9 +8,9 @@ import { join } from "node:path"
 import { commitAll, env, executable as cortex, scratch, write as writeFiles } from "./support.mjs"
 
 const SLOTS = 32
-const SLEEP_SECONDS = 10
 const WAVES = 3
 const many = Number(process.argv[2] ?? 10_000)
+const sleepSeconds = Number(process.argv[3] ?? 30)
 
 const root = join(scratch, "repo")
 const probe = createServer().listen(0, "127.0.0.1")
@@ -87,9 +87,9 @@ try {
     )
   }
 
-  const { seconds } = await sweep(["sleep", `${SLEEP_SECONDS}`], tasks.slice(0, 2), SLOTS * WAVES)
+  const { seconds } = await sweep(["sleep", `${sleepSeconds}`], tasks.slice(0, 2), SLOTS * WAVES)
   console.log(
-    `${SLOTS} slots, ${SLOTS * WAVES} rollouts of ${SLEEP_SECONDS} s, from a cold start: ${Math.round((100 * WAVES * SLEEP_SECONDS) / seconds)}% of ideal (target: 90%)`,
+    `${SLOTS} slots, ${SLOTS * WAVES} rollouts of ${sleepSeconds} s, from a cold start: ${Math.round((100 * WAVES * sleepSeconds) / seconds)}% of ideal (target: 90%)`,
   )
   const { megabytes } = await sweep(["true"], tasks, many)
   console.log(`Peak memory of the coordinator over ${many} rollouts: ${megabytes} MB (target: under 200 at 10,000)`)
