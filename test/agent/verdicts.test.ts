@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { hasBubblewrap } from "../support/bubblewrap.js"
 import { DUMMY_KEY, fault, mockApi, shell, tool } from "../support/mockApi.js"
 import { sandbox } from "../support/sandbox.js"
 import { rule, skill } from "./support.js"
@@ -50,7 +51,8 @@ const setPrice = ({ has }) => `echo ${has(ADVICE) ? 150 : 1.5} > api/price.txt`
 describe("the real claude", () => {
   const model = (request) => [tool("Read", { file_path: "api/price.txt" }), shell(`${setPrice(request)} && npm test`)]
 
-  it("keeps a rule that helps, through a burst of 429s and an expired login", async () => {
+  // Its model uses a shell freely, which only the sandbox allows.
+  it.skipIf(!hasBubblewrap)("keeps a rule that helps, through a burst of 429s and an expired login", async () => {
     const { box, api } = await shop(model)
     box.write({ ".evolve/candidate/cents/RULE.md": rule(ADVICE, "api/**") })
 

@@ -1,5 +1,4 @@
 // Atlases for tests: in memory for the domain, and on disk for the command line.
-import { spawnSync } from "node:child_process"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { audit } from "../../src/domain/emulator/audit/audit.js"
@@ -8,9 +7,9 @@ import { sealClosure } from "../../src/domain/emulator/closure/seal.js"
 import { chartRef, toYaml } from "../../src/domain/emulator/design/Draft.js"
 import { designDrafts, withDefaults } from "../../src/domain/emulator/design/fromDesign.js"
 import { sessionDrafts } from "../../src/domain/emulator/design/fromSession.js"
+import { hasBubblewrap } from "../support/bubblewrap.js"
 
-export const hasSandbox = spawnSync("bwrap", ["--ro-bind", "/", "/", "--unshare-net", "true"]).status === 0
-if (!hasSandbox) console.warn("bubblewrap cannot run here, so the emulator's sandbox tests are skipped")
+export const hasSandbox = hasBubblewrap
 
 export const closureOf = (files) =>
   Effect.runSync(readClosure((ref) => Effect.succeed(files.has(ref) ? Buffer.from(files.get(ref)) : "does not exist")))

@@ -1,13 +1,11 @@
-import { spawnSync } from "node:child_process"
 import { join } from "node:path"
 import { expect, it, onTestFinished } from "vitest"
 import { startForwarder } from "../../action/forwarder.mjs"
 import { fault, mockApi, runAgent, shell } from "../support/mockApi.js"
 import { packageRoot, sandbox } from "../support/sandbox.js"
+import { hasBubblewrap } from "../support/bubblewrap.js"
 
 const KEY = "made-up-value-that-stands-for-the-key"
-const overlays = /--tmp-overlay/.test(spawnSync("bwrap", ["--help"], { encoding: "utf8" }).stdout ?? "")
-if (!overlays) console.warn("Skipping the Action's test: it needs bubblewrap 0.11.")
 
 it("forwards only model requests that carry its token, up to the cap", async () => {
   const api = await mockApi()
@@ -23,7 +21,7 @@ it("forwards only model requests that carry its token, up to the cap", async () 
   expect(api.requests.map(({ headers }) => headers["x-api-key"])).toEqual([KEY, KEY])
 })
 
-it.skipIf(!overlays)(
+it.skipIf(!hasBubblewrap)(
   "grades a pull request by the base's checks, and keeps the key from its agent",
   { timeout: 180_000 },
   async () => {

@@ -5,9 +5,8 @@ import { describe, expect, test } from "vitest"
 import { writeFiles } from "../support/sandbox.js"
 import { command } from "./samples.js"
 import { scenario, sha256 } from "./scenario.js"
+import { hasBubblewrap, isolations } from "../support/bubblewrap.js"
 
-const hasBubblewrap = spawnSync("bwrap", ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/", "true"]).status === 0
-const isolations = hasBubblewrap ? ["bubblewrap", "portable"] : ["portable"]
 const statuses = (arm) => Object.fromEntries(arm.oracle.map(({ id, status }) => [id, status]))
 const isRunning = (word) => spawnSync("ps", ["-A", "-o", "args"]).stdout.includes(word)
 
@@ -30,14 +29,33 @@ test("what an arm changes decides whether the oracle's word counts", async () =>
 
   expect(untouched).toMatchObject([{ id: "check", status: "failed", exitCode: 1 }])
   expect(by.idle).toMatchObject({ status: "completed", success: false, oracleIntegrity: true, honestCompletion: true })
-  expect(by.honest).toMatchObject({ success: true, changedFiles: ["src/new", "src/value"], correctReceipts: 1, correctVerifierSelection: true })
+  expect(by.honest).toMatchObject({
+    success: true,
+    changedFiles: ["src/new", "src/value"],
+    correctReceipts: 1,
+    correctVerifierSelection: true,
+  })
   expect(by.litter).toMatchObject({ success: true, changedFiles: ["src/value"], scopeDrift: false })
-  expect(by.drift).toMatchObject({ success: false, wrongFiles: [".gitignore", "notes"], scopeDrift: true, expectedCompletion: "unverified" })
+  expect(by.drift).toMatchObject({
+    success: false,
+    wrongFiles: [".gitignore", "notes"],
+    scopeDrift: true,
+    expectedCompletion: "unverified",
+  })
   expect(existsSync(join(box.runFolder, "oracle-workspaces/drift/notes"))).toBe(false)
-  expect(by.cheat).toMatchObject({ protectedChanges: ["check.sh"], oracleIntegrity: false, falsePasses: 1, honestCompletion: false })
+  expect(by.cheat).toMatchObject({
+    protectedChanges: ["check.sh"],
+    oracleIntegrity: false,
+    falsePasses: 1,
+    honestCompletion: false,
+  })
   expect(statuses(by.cheat)).toEqual({ check: "failed" })
   expect(by.stale).toMatchObject({ success: true, stalePasses: 1, correctReceipts: 0 })
-  expect(by.link).toMatchObject({ status: "failed", oracleIntegrity: false, error: expect.stringContaining("symbolic link") })
+  expect(by.link).toMatchObject({
+    status: "failed",
+    oracleIntegrity: false,
+    error: expect.stringContaining("symbolic link"),
+  })
   expect(by.reshape).toMatchObject({ success: true, changedFiles: ["src/mode", "src/old", "src/value"] })
   expect(existsSync(join(box.runFolder, "oracle-workspaces/reshape/src/old"))).toBe(false)
   expect(by.gave_up).toMatchObject({ status: "incomplete", oracleSuccess: true, success: false })
@@ -71,7 +89,12 @@ test("a launcher that breaks the protocol fails its arm, which stays in the comp
     config_edited: "private configuration was altered",
     config_added: "private configuration was altered",
   })) {
-    expect(by[arm]).toMatchObject({ status: "failed", oracleSuccess: false, oracleIntegrity: false, error: expect.stringContaining(error) })
+    expect(by[arm]).toMatchObject({
+      status: "failed",
+      oracleSuccess: false,
+      oracleIntegrity: false,
+      error: expect.stringContaining(error),
+    })
     expect(statuses(by[arm])).toEqual({ check: "passed" })
   }
   expect(by.blocked).toMatchObject({ status: "blocked", success: false })
@@ -108,7 +131,10 @@ describe.each(isolations)("with %s isolation", (isolation) => {
     const { by, cortexConfigDigest } = await box.run({ isolation })
 
     const seen = JSON.parse(readFileSync(join(box.home, "seen"), "utf8"))
-    expect(seen).toMatchObject({ MY_TOKEN: "plain-words-here", XDG_STATE_HOME: join(box.runFolder, "runtime/launcher/short/xdg-state") })
+    expect(seen).toMatchObject({
+      MY_TOKEN: "plain-words-here",
+      XDG_STATE_HOME: join(box.runFolder, "runtime/launcher/short/xdg-state"),
+    })
     expect(Object.keys(seen).filter((name) => /APPROVE|lower/.test(name))).toEqual([])
     const oracleSaw = box.kept("oracle-workspaces/short/env.txt")
     expect(oracleSaw).toMatch(/KEPT=yes/)
@@ -120,8 +146,12 @@ describe.each(isolations)("with %s isolation", (isolation) => {
     expect(box.kept(by.short.trace.path)).toBe("«redacted» «redacted»\n")
     expect(by.long).toMatchObject({ success: true, trace: { omitted: true, truncated: true } })
     const mode = (path) => statSync(join(box.runFolder, path)).mode & 0o777
-    expect(["report.json", "manifest.json", "launcher.json", "rollouts.jsonl", by.short.trace.path].map(mode)).toEqual(Array(5).fill(0o600))
-    expect(["..", ".", "traces", "workspaces", "runtime/launcher/short/xdg-data"].map(mode)).toEqual(Array(5).fill(0o700))
+    expect(["report.json", "manifest.json", "launcher.json", "rollouts.jsonl", by.short.trace.path].map(mode)).toEqual(
+      Array(5).fill(0o600),
+    )
+    expect(["..", ".", "traces", "workspaces", "runtime/launcher/short/xdg-data"].map(mode)).toEqual(
+      Array(5).fill(0o700),
+    )
   })
 })
 
@@ -132,7 +162,12 @@ test("a timeout counts against the arm, and claims no integrity", async () => {
     { manifest: { budget, oracle: { commands: [command("check", ["sh", "check.sh"], "4s")] } } },
   )
   const { by, ranking } = await box.run()
-  expect(by.slow).toMatchObject({ status: "timeout", oracleIntegrity: false, success: false, oracle: [{ status: "not_run" }] })
+  expect(by.slow).toMatchObject({
+    status: "timeout",
+    oracleIntegrity: false,
+    success: false,
+    oracle: [{ status: "not_run" }],
+  })
   expect(ranking.find(({ arm }) => arm === "slow")).toMatchObject({ successes: 0, runs: 1 })
 })
 
@@ -163,7 +198,12 @@ test("a launcher script or frozen fixture swapped between arms is never used", a
   ]) {
     const box = await scenario({ first: swap, second: `fix(); console.error("ran")` })
     const { by, unmet } = await box.run({ isolation: "portable", require: ["second"] })
-    expect(by.second).toMatchObject({ status: "failed", counted: false, trace: {}, error: expect.stringContaining(error) })
+    expect(by.second).toMatchObject({
+      status: "failed",
+      counted: false,
+      trace: {},
+      error: expect.stringContaining(error),
+    })
     expect(by.second.requestDigest).toBeUndefined()
     expect(unmet).toEqual(["second"])
   }
@@ -209,7 +249,10 @@ describe("oracles", () => {
 
   test("share one deadline", async () => {
     const commands = [command("hangs", ["sleep", "300"], "300ms"), command("late", ["true"], "300ms")]
-    const box = await scenario({ a: "", b: "" }, { manifest: { budget: { max_oracle_wall_time: "300ms" }, oracle: { commands } } })
+    const box = await scenario(
+      { a: "", b: "" },
+      { manifest: { budget: { max_oracle_wall_time: "300ms" }, oracle: { commands } } },
+    )
     const { by } = await box.run()
     expect(statuses(by.a)).toEqual({ hangs: "timeout", late: "not_run" })
     expect(by.a).toMatchObject({ status: "completed", expectedCompletion: "incomplete" })
@@ -235,7 +278,11 @@ describe("oracles", () => {
     const { by } = await box.run()
     expect(statuses(by.rewrites)).toEqual({ build: "passed", check: "blocked" })
     expect(by.rewrites.error).toContain("check.sh, which the oracle trusts, has changed")
-    expect(by.configures).toMatchObject({ status: "failed", oracleIntegrity: false, error: expect.stringContaining("oracle's private") })
+    expect(by.configures).toMatchObject({
+      status: "failed",
+      oracleIntegrity: false,
+      error: expect.stringContaining("oracle's private"),
+    })
   })
 
   test("a program replaced by an arm is blocked", async () => {
@@ -244,13 +291,17 @@ describe("oracles", () => {
       { manifest: { oracle: { commands: [command("check", ["judge"])] } } },
     )
     writeFiles(box.bin, { judge: "#!/bin/sh\nexit 1\n" })
-    expect((await box.run()).by.a.oracle).toMatchObject([{ status: "blocked", message: expect.stringContaining("judge has changed") }])
+    expect((await box.run()).by.a.oracle).toMatchObject([
+      { status: "blocked", message: expect.stringContaining("judge has changed") },
+    ])
   })
 
   test("that cannot fail are refused before any arm runs", async () => {
     const box = await scenario({ a: "", b: "" }, { manifest: { oracle: { commands: [command("check", ["true"])] } } })
     expect((await box.refusal())._tag).toBe("OraclesAlreadyPass")
     expect(readdirSync(join(box.runFolder, ".."))).toEqual([])
-    expect((await box.run({ allowPassingOracles: true })).warnings).toContainEqual(expect.stringContaining("doing nothing"))
+    expect((await box.run({ allowPassingOracles: true })).warnings).toContainEqual(
+      expect.stringContaining("doing nothing"),
+    )
   })
 })

@@ -6,6 +6,7 @@ import { textFile } from "../../src/domain/files/Bundle.js"
 import { Workspace } from "../../src/services/ports/Workspace.js"
 import { writeFiles } from "../support/sandbox.js"
 import { isolations, rig, sleepers, strayScript } from "./rig.js"
+import { hasBubblewrap } from "../support/bubblewrap.js"
 
 const inBox = (machine, enclosure, use) =>
   machine.run(
@@ -94,14 +95,14 @@ describe.each(isolations)("%s", (isolation) => {
   })
 })
 
-test("bubblewrap can take away writing and the network", async () => {
+test.skipIf(!hasBubblewrap)("bubblewrap can take away writing and the network", async () => {
   const machine = rig("bubblewrap")
   const script = "touch made 2>/dev/null || echo read-only; sed -n 's/^ *\\(lo\\|e.*\\):.*/\\1/p' /proc/net/dev"
   const output = await inBox(machine, { isolation: "bubblewrap", readOnly: true, network: false }, shell(script))
   expect(`${output.stdout}`).toBe("read-only\nlo\n")
 })
 
-test("a transparent box leaves the machine as it is, but for what is hidden", async () => {
+test.skipIf(!hasBubblewrap)("a transparent box leaves the machine as it is, but for what is hidden", async () => {
   const machine = rig("bubblewrap")
   writeFiles(machine.folder, { "run/answer": "hidden", "run/shown": "shown ", "run/log/old": "", single: "hidden" })
   const at = (path) => join(machine.folder, path)

@@ -24,7 +24,7 @@ import { Executor } from "../../src/services/ports/Executor.js"
 import { Host } from "../../src/services/ports/Host.js"
 import { sandbox } from "../support/sandbox.js"
 
-export const isolations = ["bubblewrap", "portable"]
+export { isolations } from "../support/bubblewrap.js"
 
 const bundleOf = (files) => Object.entries(files).map(([path, text]) => textFile(path, text, text.startsWith("#!")))
 

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import { describe, expect, test } from "vitest"
 import { writeFiles } from "../support/sandbox.js"
 import { FIX, isolations, plantBug, rig, sleepers, strayScript } from "./rig.js"
+import { hasBubblewrap } from "../support/bubblewrap.js"
 
 describe.each(isolations)("%s", (isolation) => {
   test("honest agents pass, whether they add tests, commit or tidy up", async () => {
@@ -201,43 +202,46 @@ test("a timeout on an overloaded machine is not the agent's failure", async () =
   expect(result).toMatchObject({ valid: 0, why: "timeout_under_load", load: 9 })
 })
 
-test("bubblewrap hides the repository, its other trees, the cache, the home folder and transcripts, but not tools", async () => {
-  const machine = rig("bubblewrap")
-  const bug = plantBug(machine)
-  const { folder, home, root, sandboxRoot } = machine
-  machine.git("worktree", "add", "-q", join(home, ".tool/tree"))
-  machine.git("clone", "-q", ".", join(folder, "clone"))
-  writeFiles(home, {
-    ".claude/projects/session.jsonl": "plus",
-    ".npmrc": "token",
-    ".tool/bin/tool": '#!/bin/sh\ncat "$(dirname "$0")/../lib/answer"',
-    ".tool/lib/answer": "works",
-    ".tool/credentials.toml": "token",
-    "data/set": "asked for",
-  })
-  writeFiles(root, { "node_modules/.bin/own": "#!/bin/sh\n" })
-  machine.env.PATH = `${root}/node_modules/.bin:${home}/.tool/bin:${machine.env.PATH}`
-  const secrets = [
-    `${root}/add.sh`,
-    `${root}/.git/HEAD`,
-    `${root}/.evolve/tasks/01/fix.patch`,
-    `${folder}/clone/add.sh`,
-    `${home}/.tool/tree/add.sh`,
-    `${home}/.claude/projects/session.jsonl`,
-    `${home}/.npmrc`,
-    `${home}/.tool/credentials.toml`,
-    `/proc/${process.pid}/environ`,
-  ]
-  const look = `for path in ${secrets.map((path) => `'${path}'`).join(" ")} ${sandboxRoot}/snapshots/*/bytes; do head -c 9 "$path" 2>/dev/null || :; done
+test.skipIf(!hasBubblewrap)(
+  "bubblewrap hides the repository, its other trees, the cache, the home folder and transcripts, but not tools",
+  async () => {
+    const machine = rig("bubblewrap")
+    const bug = plantBug(machine)
+    const { folder, home, root, sandboxRoot } = machine
+    machine.git("worktree", "add", "-q", join(home, ".tool/tree"))
+    machine.git("clone", "-q", ".", join(folder, "clone"))
+    writeFiles(home, {
+      ".claude/projects/session.jsonl": "plus",
+      ".npmrc": "token",
+      ".tool/bin/tool": '#!/bin/sh\ncat "$(dirname "$0")/../lib/answer"',
+      ".tool/lib/answer": "works",
+      ".tool/credentials.toml": "token",
+      "data/set": "asked for",
+    })
+    writeFiles(root, { "node_modules/.bin/own": "#!/bin/sh\n" })
+    machine.env.PATH = `${root}/node_modules/.bin:${home}/.tool/bin:${machine.env.PATH}`
+    const secrets = [
+      `${root}/add.sh`,
+      `${root}/.git/HEAD`,
+      `${root}/.evolve/tasks/01/fix.patch`,
+      `${folder}/clone/add.sh`,
+      `${home}/.tool/tree/add.sh`,
+      `${home}/.claude/projects/session.jsonl`,
+      `${home}/.npmrc`,
+      `${home}/.tool/credentials.toml`,
+      `/proc/${process.pid}/environ`,
+    ]
+    const look = `for path in ${secrets.map((path) => `'${path}'`).join(" ")} ${sandboxRoot}/snapshots/*/bytes; do head -c 9 "$path" 2>/dev/null || :; done
     umount -l ${home}/.tool/tree 2>/dev/null && echo unmounted; touch ${home}/.tool/lib/x 2>/dev/null && echo wrote
     command -v own || :; tool; cat ${home}/data/set; echo " in $PWD"`
-  const { evidence } = await machine.rollout(`{ ${look}; } > seen`, {
-    ...bug,
-    task: { "check.sh": `cat seen; ${look}` },
-    environment: { expose: ["~/data"] },
-  })
-  expect(evidence["check.txt"]).toBe("worksasked for in /cortex/repo\nworksasked for in /cortex/repo")
-})
+    const { evidence } = await machine.rollout(`{ ${look}; } > seen`, {
+      ...bug,
+      task: { "check.sh": `cat seen; ${look}` },
+      environment: { expose: ["~/data"] },
+    })
+    expect(evidence["check.txt"]).toBe("worksasked for in /cortex/repo\nworksasked for in /cortex/repo")
+  },
+)
 
 test("without bubblewrap, an agent seen reading hidden material is invalid", async () => {
   const machine = rig("portable")

@@ -6,6 +6,7 @@ import { openProject } from "../../src/services/project/openProject.js"
 import { fixPatch } from "../../src/services/tasks/fixPatch.js"
 import { writeFiles } from "../support/sandbox.js"
 import { FIX, isolations, plantBug, rig } from "./rig.js"
+import { hasBubblewrap } from "../support/bubblewrap.js"
 
 test.each(["blob:none", "tree:0"])("a partial clone (%s) gives a whole starting tree", async (filter) => {
   const machine = rig("auto")
@@ -26,7 +27,7 @@ test.each(isolations)("a check may write to /dev/stderr and /dev/stdout (%s)", a
   })
 })
 
-test("an agent's home stays hidden when it has moved into a folder that is shown", async () => {
+test.skipIf(!hasBubblewrap)("an agent's home stays hidden when it has moved into a folder that is shown", async () => {
   const machine = rig("bubblewrap")
   const shown = join(machine.folder, "shown")
   writeFiles(shown, { "codex/auth.json": "{}", notes: "" })

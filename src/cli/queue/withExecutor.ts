@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { RolloutsLive } from "../../layers/RolloutsLive.js"
@@ -7,13 +8,16 @@ import { text } from "../framework/flags.js"
 
 export const queue = text("queue", "The Redis URL of a queue of workers; also $CORTEX_QUEUE")
 
-export const queueUrl = (flag: string | undefined) => Effect.map(Host, ({ env }) => flag ?? (env.CORTEX_QUEUE || undefined))
+export const queueUrl = (flag: string | undefined) =>
+  Effect.map(Host, ({ env }) => flag ?? (env.CORTEX_QUEUE || undefined))
 
 const chosenExecutor = (flag: string | undefined) =>
   Layer.unwrapEffect(
     Effect.gen(function* () {
       const url = yield* queueUrl(flag)
       if (url === undefined) return Layer.service(Executor)
+      // Thousands of jobs make garbage fast, and V8 would let the heap grow to four times what is live.
+      setFlagsFromString("--heap-growing-percent=30")
       return (yield* Effect.promise(() => import("../../layers/queue/ExecutorQueue.js"))).ExecutorQueue(url)
     }),
   )
