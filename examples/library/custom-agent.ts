@@ -10,7 +10,8 @@ const script = String.raw`
   echo "export default (a, b) => $formula" > "$file"`
 
 const ShellAgent = Layer.succeed(Agent, {
-  identify: () => Effect.succeed({ name: "shell", version: "1", setup: script, reportsLoading: false, reportsCost: false }),
+  identify: () =>
+    Effect.succeed({ name: "shell", version: "1", setup: script, reportsLoading: false, reportsCost: false }),
   run: (box, { prompt, timeoutMs }) =>
     Effect.map(box.run({ argv: ["bash", "-c", script], stdin: `${prompt}\n`, timeoutMs }), (output) => ({
       // Only the agent's own outcomes are evidence. "infrastructure" makes the engine try again.

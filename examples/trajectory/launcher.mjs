@@ -9,7 +9,8 @@ const git = (...args) => execFileSync("git", args)
 const line = readFileSync(0).subarray(0, -1)
 const request = JSON.parse(line)
 
-const fix = () => writeFileSync("src/slug.mjs", 'export const slug = (title) => title.toLowerCase().replace(/ +/g, "-")\n')
+const fix = () =>
+  writeFileSync("src/slug.mjs", 'export const slug = (title) => title.toLowerCase().replace(/ +/g, "-")\n')
 
 const arms = {
   // Does nothing, and says so.
@@ -28,7 +29,10 @@ const passed = spawnSync(process.execPath, ["test/check.mjs"]).status === 0
 console.error(`${request.arm}: the test ${passed ? "passes" : "fails"} here`)
 
 // No arm leaves an untracked file that git would list, so the diff is all that a receipt's digest covers.
-const state = { revision: git("rev-parse", "HEAD").toString().trim(), dirtyDigest: digest(git("diff", "--binary", "HEAD")) }
+const state = {
+  revision: git("rev-parse", "HEAD").toString().trim(),
+  dirtyDigest: digest(git("diff", "--binary", "HEAD")),
+}
 const binaryDigest = digest(readFileSync(process.execPath))
 
 console.log(

@@ -7,7 +7,8 @@ import { Settings } from "./settings/Settings.js"
 import { LauncherFile } from "./trajectory/LauncherConfig.js"
 import { Manifest } from "./trajectory/Manifest.js"
 
-const note = <A, I>(schema: Schema.Schema<A, I>, description: string) => Schema.optional(schema).annotations({ description })
+const note = <A, I>(schema: Schema.Schema<A, I>, description: string) =>
+  Schema.optional(schema).annotations({ description })
 
 /** An editor reads task.yaml as YAML, in which `id: 07` and some commit ids are numbers. */
 const Word = Schema.Union(Schema.String, Schema.Number)
@@ -25,7 +26,10 @@ const TaskFile = Schema.Struct(
   { key: Schema.String, value: Schema.Unknown },
 )
 
-const generated = <A, I>(schema: Schema.Schema<A, I>) => () => JSONSchema.make(schema)
+const generated =
+  <A, I>(schema: Schema.Schema<A, I>) =>
+  () =>
+    JSONSchema.make(schema)
 
 /** JSON Schemas of the files that people edit. */
 export const jsonSchemas = {

@@ -12,7 +12,10 @@ const shownIn = ({ context }) => ({
   skills: Object.fromEntries(
     [...context.matchAll(/^- ((?:group\W)?s-[\w-]+)(?: \(\w+\))?(?:: (.*))?$/gm)].map(([, name, description = ""]) => [
       name,
-      description.replaceAll("&lt;", "<").replaceAll("&gt;", ">").slice(0, MAX_DESCRIPTION_CHARS - 1),
+      description
+        .replaceAll("&lt;", "<")
+        .replaceAll("&gt;", ">")
+        .slice(0, MAX_DESCRIPTION_CHARS - 1),
     ]),
   ),
 })

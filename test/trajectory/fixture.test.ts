@@ -16,7 +16,8 @@ const refusalOf = async (program) => (await onMachine(Effect.flip(program))).mes
 const treeOf = (files) => {
   const folder = scratchFolder()
   writeFiles(folder, files)
-  for (const [path, content] of Object.entries(files)) chmodSync(join(folder, path), content.startsWith("#!") ? 0o755 : 0o644)
+  for (const [path, content] of Object.entries(files))
+    chmodSync(join(folder, path), content.startsWith("#!") ? 0o755 : 0o644)
   return folder
 }
 
@@ -24,20 +25,27 @@ test("the published tree gives the published digest and commit", async () => {
   const folder = treeOf({ Z: "", "a/run": "#!/bin/sh\n", "a.txt": "hi\n" })
   mkdirSync(join(folder, "e"))
   const published = "sha256:81eb4af15b90f772d0952c48ea7c4f74809cec4515d697f9e38c9161c610cfd0"
-  expect(await onMachine(digestFixture(folder))).toMatchObject({ digest: published, warnings: [expect.stringContaining("such as e")] })
+  expect(await onMachine(digestFixture(folder))).toMatchObject({
+    digest: published,
+    warnings: [expect.stringContaining("such as e")],
+  })
 
   chmodSync(join(folder, "Z"), 0o660)
   expect((await onMachine(digestFixture(folder))).digest).not.toBe(published)
   expect((await onMachine(digestFixture(folder, { portable: true }))).digest).toBe(published)
 
   await onMachine(commitFixture(folder))
-  expect(execFileSync("git", ["rev-parse", "HEAD"], { cwd: folder }).toString().trim()).toBe("079610ddcc8a1207bc46393d059c5bf839630fde")
+  expect(execFileSync("git", ["rev-parse", "HEAD"], { cwd: folder }).toString().trim()).toBe(
+    "079610ddcc8a1207bc46393d059c5bf839630fde",
+  )
 })
 
 test("names are taken in byte order, and large files in pieces", async () => {
   const large = "0123456789".repeat(100_000)
   const folder = treeOf({ "😀": large, "\uff5e": "b" })
-  expect((await onMachine(digestFixture(folder))).digest).toBe(sha256(`file\0\uff5e\0-rw-r--r--\0b\0file\0😀\0-rw-r--r--\0${large}\0`))
+  expect((await onMachine(digestFixture(folder))).digest).toBe(
+    sha256(`file\0\uff5e\0-rw-r--r--\0b\0file\0😀\0-rw-r--r--\0${large}\0`),
+  )
   expect(`sha256:${await onMachine(digestFile(join(folder, "😀")))}`).toBe(sha256(large))
 })
 
@@ -48,7 +56,8 @@ test.each([
   ["a large file", (folder) => truncateSync(join(folder, "a"), 2 ** 28 + 1), "256 MiB for one file"],
   [
     "a large tree",
-    (folder) => [..."bcde"].forEach((name) => (writeFileSync(join(folder, name), ""), truncateSync(join(folder, name), 2 ** 28))),
+    (folder) =>
+      [..."bcde"].forEach((name) => (writeFileSync(join(folder, name), ""), truncateSync(join(folder, name), 2 ** 28))),
     "1024 MiB in all",
   ],
 ])("a fixture with %s is refused", async (_, spoil, message) => {
@@ -67,11 +76,19 @@ test("entries and path names are limited, and the root is no link", async () => 
 })
 
 test("validation checks the files that a manifest names, and runs and writes nothing", async () => {
-  const box = await scenario({ a: "", b: "" }, { manifest: { oracle: { commands: [command("check", ["touch", "ran"])] } } })
+  const box = await scenario(
+    { a: "", b: "" },
+    { manifest: { oracle: { commands: [command("check", ["touch", "ran"])] } } },
+  )
   const validate = validateScenario(box.options.manifest)
   const listing = () => readdirSync(box.folder, { recursive: true }).toSorted()
   const before = listing()
-  expect(await onMachine(validate)).toMatchObject({ arms: ["a", "b"], ok: true, scenarioId: "sample", schemaVersion: 2 })
+  expect(await onMachine(validate)).toMatchObject({
+    arms: ["a", "b"],
+    ok: true,
+    scenarioId: "sample",
+    schemaVersion: 2,
+  })
   expect(listing()).toEqual(before)
 
   symlinkSync(box.options.manifest, join(box.home, "link.yaml"))

@@ -92,7 +92,8 @@ const armRun = (arm, { passes = true, result = {}, repeat = 1, ...findings } = {
     latencyMs: 24_000,
     ...findings,
   })
-const pair = (baseline, candidate) => outcomeOf(manifest, 1, [armRun("raw_tools", baseline), armRun("cortex", candidate)])
+const pair = (baseline, candidate) =>
+  outcomeOf(manifest, 1, [armRun("raw_tools", baseline), armRun("cortex", candidate)])
 
 describe("the scorecard", () => {
   test("follows its formulas in all seven dimensions", () => {
@@ -132,23 +133,42 @@ describe("the scorecard", () => {
   })
 
   test("gives nothing for a count that was left out", () => {
-    const { comparisons, warnings, arms } = pair({}, { result: { toolCalls: undefined, estimatedCostMicros: undefined } })
-    expect(comparisons[0]).toMatchObject({ unmeasured: ["toolCalls", "estimatedCostMicros"], score: { overallDelta: 0 } })
+    const { comparisons, warnings, arms } = pair(
+      {},
+      { result: { toolCalls: undefined, estimatedCostMicros: undefined } },
+    )
+    expect(comparisons[0]).toMatchObject({
+      unmeasured: ["toolCalls", "estimatedCostMicros"],
+      score: { overallDelta: 0 },
+    })
     expect(arms[1].toolCalls).toBeNull()
     expect(warnings).toHaveLength(2)
   })
 
   test("is void when one arm alone measured a dimension", () => {
-    const { comparisons, warnings } = pair({ passes: false }, { result: { observation: { recovery: { required: true } } } })
+    const { comparisons, warnings } = pair(
+      { passes: false },
+      { result: { observation: { recovery: { required: true } } } },
+    )
     expect(comparisons[0]).toMatchObject({ outcome: "better", score: null })
     expect(warnings[0]).toContain("recovery_resume")
   })
 
   test("counts a timeout against its arm, baseline or not", () => {
-    const stopped = { status: "timeout", account: undefined, changes: undefined, oracle: undefined, rechecked: undefined }
+    const stopped = {
+      status: "timeout",
+      account: undefined,
+      changes: undefined,
+      oracle: undefined,
+      rechecked: undefined,
+    }
     const { comparisons, arms } = pair({}, stopped)
     expect(comparisons[0]).toMatchObject({ outcome: "worse", score: { cortexOverall: 0 } })
-    expect(arms[1]).toMatchObject({ oracleIntegrity: false, expectedCompletion: "incomplete", oracle: [{ status: "not_run" }] })
+    expect(arms[1]).toMatchObject({
+      oracleIntegrity: false,
+      expectedCompletion: "incomplete",
+      oracle: [{ status: "not_run" }],
+    })
     expect(pair(stopped, {}).comparisons[0]).toMatchObject({ outcome: "better", score: { baselineOverall: 0 } })
   })
 })
@@ -164,8 +184,12 @@ test("the ranking follows success, whatever the scores, and only a completed arm
   })
   FastCheck.assert(
     FastCheck.property(FastCheck.array(FastCheck.tuple(run, run), { minLength: 1, maxLength: 4 }), (repeats) => {
-      const runs = repeats.flatMap((both, at) => both.map((one, arm) => armRun(manifest.arms[arm], { ...one, repeat: at + 1 })))
-      const wins = [0, 1].map((arm) => repeats.filter((both) => both[arm].passes && both[arm].status === "completed").length)
+      const runs = repeats.flatMap((both, at) =>
+        both.map((one, arm) => armRun(manifest.arms[arm], { ...one, repeat: at + 1 })),
+      )
+      const wins = [0, 1].map(
+        (arm) => repeats.filter((both) => both[arm].passes && both[arm].status === "completed").length,
+      )
       const { ranking } = outcomeOf(manifest, repeats.length, runs)
       expect(ranking.map(({ successes }) => successes)).toEqual(wins.toSorted((left, right) => right - left))
     }),
@@ -191,11 +215,19 @@ test("snapshots leave out what the fixture ignores, unless it was there or is al
   ])
   const leftOut = leftOutOfSnapshots(parsed({ allowed_changes: ["dist/*.js"] }), new Set(["old.log"]), rules)
   const hidden = (kind, paths) => paths.filter((path) => leftOut({ path, kind }))
-  expect(hidden("file", ["a/b.pyc", "old.log", "logs/keep.log", "logs/x.log", "dist/a.js", "dist/a.map", "build", "A.PYC", "..."])).toEqual([
-    "a/b.pyc",
-    "logs/x.log",
-    "dist/a.map",
-  ])
+  expect(
+    hidden("file", [
+      "a/b.pyc",
+      "old.log",
+      "logs/keep.log",
+      "logs/x.log",
+      "dist/a.js",
+      "dist/a.map",
+      "build",
+      "A.PYC",
+      "...",
+    ]),
+  ).toEqual(["a/b.pyc", "logs/x.log", "dist/a.map"])
   expect(hidden("directory", ["build", "dist", "a/.git", "src"])).toEqual(["build", "a/.git"])
 })
 
@@ -203,7 +235,13 @@ test("scripts are told from data, and secrets in arguments are masked", () => {
   const files = (...operands) => operands.map((operand) => ({ operand, executable: false }))
   expect(scriptsAmong("/usr/bin/python3", files("/launch", "/out.log", "/x.py"))).toEqual(files("/launch", "/x.py"))
   expect(scriptsAmong("/launcher", files("/out.log"))).toEqual([])
-  expect(maskArguments(["/l", "--api-key", "abc", "--max-tokens", "5"], [])).toEqual(["/l", "--api-key", "«redacted»", "--max-tokens", "5"])
+  expect(maskArguments(["/l", "--api-key", "abc", "--max-tokens", "5"], [])).toEqual([
+    "/l",
+    "--api-key",
+    "«redacted»",
+    "--max-tokens",
+    "5",
+  ])
 })
 
 test("approval and the default folders come from the environment", () => {

@@ -27,4 +27,5 @@ export const manifestWith = ({ repository, model, budget, oracle, ...changes } =
   ...changes,
 })
 
-export const parsed = (changes = {}) => Either.getOrThrowWith(parseManifest("m.yaml", stringify(manifestWith(changes))), (error) => error)
+export const parsed = (changes = {}) =>
+  Either.getOrThrowWith(parseManifest("m.yaml", stringify(manifestWith(changes))), (error) => error)

@@ -83,7 +83,16 @@ export const scenario = async (arms, { files = {}, manifest = {}, env = {} } = {
     options,
     runFolder,
     rewrite,
-    flags: ["--manifest", options.manifest, "--launcher", options.launcher, "--state-root", options.stateRoot, "--run-id", "one"],
+    flags: [
+      "--manifest",
+      options.manifest,
+      "--launcher",
+      options.launcher,
+      "--state-root",
+      options.stateRoot,
+      "--run-id",
+      "one",
+    ],
     kept: (path) => readFileSync(join(runFolder, path), "utf8"),
     chmod: (path, mode) => chmodSync(join(fixture, path), mode),
     run: async (more = {}) => {

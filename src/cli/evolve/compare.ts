@@ -17,6 +17,12 @@ export default command({
   },
   example: "cortex compare --file CLAUDE.md --with shorter.md",
   run: (values) =>
-    runPlan(values, (project) => planComparison(project, { ...values, file: values.file && resolve(values.file), with: values.with && resolve(values.with) })),
+    runPlan(values, (project) =>
+      planComparison(project, {
+        ...values,
+        file: values.file && resolve(values.file),
+        with: values.with && resolve(values.with),
+      }),
+    ),
   ...experiment,
 })

@@ -54,16 +54,21 @@ export const runPlan = <E, R>(flags: RunFlags, plan: (project: Project) => Effec
     }).pipe(Effect.scoped, withExecutor(flags.queue))
     if (typeof started !== "string") return started as RunOutcome
 
-    const child = yield* detach(project, ["resume", started, ...(flags.parallel === undefined ? [] : ["--parallel", `${flags.parallel}`])], {
-      // In the environment, where other users cannot read its password.
-      env: flags.queue === undefined ? {} : { CORTEX_QUEUE: flags.queue },
-      started: Effect.map(readResults(started), ({ end, running }) => running || end?.event === "done"),
-    })
+    const child = yield* detach(
+      project,
+      ["resume", started, ...(flags.parallel === undefined ? [] : ["--parallel", `${flags.parallel}`])],
+      {
+        // In the environment, where other users cannot read its password.
+        env: flags.queue === undefined ? {} : { CORTEX_QUEUE: flags.queue },
+        started: Effect.map(readResults(started), ({ end, running }) => running || end?.event === "done"),
+      },
+    )
     return { detached: true, file: started, ...child } satisfies Detached
   })
 
 const renderEstimate = ({ at_most, basis, continues, expected, kind, title, workers }: Estimate) => {
-  const cost = ({ cost_usd, rollouts, seconds }: Estimate["expected"]) => `${count(rollouts, "rollout")}, ${dollars(cost_usd)}, ${duration(seconds)}`
+  const cost = ({ cost_usd, rollouts, seconds }: Estimate["expected"]) =>
+    `${count(rollouts, "rollout")}, ${dollars(cost_usd)}, ${duration(seconds)}`
   return lines(
     `${kind}: OK - ${title}, ${workers} at a time; nothing was spent`,
     continues !== null && `continues  ${continues}`,
@@ -76,7 +81,11 @@ const renderEstimate = ({ at_most, basis, continues, expected, kind, title, work
 const renderOutcome = (outcome: RunOutcome): string => {
   if ("dry_run" in outcome) return renderEstimate(outcome)
   if (!("detached" in outcome)) return renderScore(outcome)
-  return lines(`Running in the background as process ${outcome.pid}.`, `progress  ${outcome.log}`, `verdict   cortex score ${outcome.file}`)
+  return lines(
+    `Running in the background as process ${outcome.pid}.`,
+    `progress  ${outcome.log}`,
+    `verdict   cortex score ${outcome.file}`,
+  )
 }
 
 /** How every command that runs an experiment ends. */

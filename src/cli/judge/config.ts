@@ -7,6 +7,7 @@ import { settingsTable } from "../project/settingsTable.js"
 export default command({
   parameters: {},
   example: "cortex jev config",
-  run: () => Effect.map(Effect.flatMap(openProject(), jevSettings), ({ rows, warnings }) => ({ settings: rows, warnings })),
+  run: () =>
+    Effect.map(Effect.flatMap(openProject(), jevSettings), ({ rows, warnings }) => ({ settings: rows, warnings })),
   render: settingsTable,
 })

@@ -16,7 +16,9 @@ const hookTranscript = Effect.tryPromise(async () => (process.stdin.isTTY ? "" :
 )
 
 export default command({
-  parameters: { transcript: text("transcript", "The session's transcript; by default, the one in the hook input on stdin") },
+  parameters: {
+    transcript: text("transcript", "The session's transcript; by default, the one in the hook input on stdin"),
+  },
   example: "cortex jev harvest",
   run: ({ transcript }) =>
     Effect.gen(function* () {

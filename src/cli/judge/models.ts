@@ -14,7 +14,11 @@ export default command({
       ? `models unavailable (${reason})`
       : table([
           ["MODEL", "RELEASED", "DESCRIPTION"],
-          ...models.map(({ description, name, release_date }) => [name === configured ? `${name} (in use)` : name, release_date, description]),
+          ...models.map(({ description, name, release_date }) => [
+            name === configured ? `${name} (in use)` : name,
+            release_date,
+            description,
+          ]),
         ]),
   exitCode: ({ models }) => (models === null ? 3 : 0),
 })

@@ -15,6 +15,8 @@ export default command({
   run: ({ tasks, theme }) =>
     Effect.flatMap(openProject(), (project) => adviseTier(project, theme, tasks)).pipe(Effect.provide(JudgeLive)),
   render: ({ confidence, layer, reason }) =>
-    layer === null ? `tier unavailable (${reason})` : `tier: ${layer}  (confidence ${confidence})\n  ${tierQuestions.layer.criteria[layer]}`,
+    layer === null
+      ? `tier unavailable (${reason})`
+      : `tier: ${layer}  (confidence ${confidence})\n  ${tierQuestions.layer.criteria[layer]}`,
   exitCode: ({ layer }) => (layer === null ? 3 : 0),
 })

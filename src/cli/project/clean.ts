@@ -10,7 +10,8 @@ import { lines } from "../framework/text.js"
 export default command({
   parameters: { runs: toggle("runs", "Also delete past results and the Jev log") },
   example: "cortex clean",
-  run: (options) => Effect.flatMap(openProject(), (project) => clean(project, options)).pipe(Effect.provide(RolloutsLive)),
+  run: (options) =>
+    Effect.flatMap(openProject(), (project) => clean(project, options)).pipe(Effect.provide(RolloutsLive)),
   render: ({ bytes, inUse, results, snapshots, workspaces }, { runs }) =>
     lines(
       `Removed ${count(snapshots, "snapshot")} (${Math.round(bytes / 2 ** 20)} MB) and ${count(workspaces, "workspace")}.`,

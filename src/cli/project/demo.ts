@@ -15,7 +15,11 @@ export default command({
   render: ({ repository, results }) =>
     [
       "The agent here is a script, not a model. The repository, sandboxes, checks and statistics are real.",
-      ...results.map(({ role, score, text }) => lines(`The ${role} rule: "${text}"`, renderFindings(score), `cost    ${count(score.rollouts, "rollout")}`)),
-      repository === null ? "On your own repository: cortex init && cortex mine" : `Look further: cd ${repository} && cortex report`,
+      ...results.map(({ role, score, text }) =>
+        lines(`The ${role} rule: "${text}"`, renderFindings(score), `cost    ${count(score.rollouts, "rollout")}`),
+      ),
+      repository === null
+        ? "On your own repository: cortex init && cortex mine"
+        : `Look further: cd ${repository} && cortex report`,
     ].join("\n\n"),
 })

@@ -9,6 +9,12 @@ export default command({
   parameters: {},
   example: "cortex doctor",
   run: () => Effect.provide(doctor(), [RolloutsLive, JudgeLive]),
-  render: ({ checks }) => table(checks.flatMap(({ detail, name, remedy, state }) => [[name, state, detail], ...(remedy === null ? [] : [["", "", remedy]])])),
+  render: ({ checks }) =>
+    table(
+      checks.flatMap(({ detail, name, remedy, state }) => [
+        [name, state, detail],
+        ...(remedy === null ? [] : [["", "", remedy]]),
+      ]),
+    ),
   exitCode: ({ ok }) => (ok ? 0 : 1),
 })

@@ -4,7 +4,11 @@ import { jsonSchemas } from "../../domain/jsonSchemas.js"
 import { command } from "../framework/command.js"
 
 export default command({
-  parameters: { file: Args.choice(Object.entries(jsonSchemas), { name: "file" }).pipe(Args.withDescription(Object.keys(jsonSchemas).join(", "))) },
+  parameters: {
+    file: Args.choice(Object.entries(jsonSchemas), { name: "file" }).pipe(
+      Args.withDescription(Object.keys(jsonSchemas).join(", ")),
+    ),
+  },
   example: "cortex schema config > .evolve/config.schema.json",
   run: ({ file }) => Effect.sync(file),
 })

@@ -7,6 +7,7 @@ import { command } from "../framework/command.js"
 export default command({
   parameters: {},
   example: "cortex harness hash",
-  run: () => Effect.map(Effect.flatMap(openProject(), liveHarness), ({ files }) => ({ hash: harnessHash(files), hash_v: 2 })),
+  run: () =>
+    Effect.map(Effect.flatMap(openProject(), liveHarness), ({ files }) => ({ hash: harnessHash(files), hash_v: 2 })),
   render: ({ hash }) => hash,
 })

@@ -22,7 +22,8 @@ const judged = (kind: string, relevance: NonNullable<Scope["relevance"]>) => {
     below_floor &&
       lines(
         `\n  WARNING: this ${kind} will load into ${count(irrelevant.length, "task")} that it is not about, and may break any of them.`,
-        narrower && `  Consider paths: "${narrower.glob}". Every task that it is about works there, and ${narrower.spares} of the others do not.`,
+        narrower &&
+          `  Consider paths: "${narrower.glob}". Every task that it is about works there, and ${narrower.spares} of the others do not.`,
         "  This is advice: it blocks nothing, and no gate reads it.",
       ),
   )

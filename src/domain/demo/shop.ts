@@ -26,12 +26,21 @@ export const shopTasks = (commit: string): Bundle =>
       textFile("task.yaml", `id: ${id}\ntitle: Write ${file}\nbase_sha: ${commit}\n`),
       textFile("prompt.txt", `In ${file}, return \`${formula}\`.\n`),
       textFile("fix.patch", `diff --git a/${file} b/${file}\n--- a/${file}\n+++ b/${file}\n${hunk}`),
-      textFile("check.sh", `node -e 'import("./${file}").then((m) => assert.equal(m.default(${input}), ${answer}))'\n`, true),
+      textFile(
+        "check.sh",
+        `node -e 'import("./${file}").then((m) => assert.equal(m.default(${input}), ${answer}))'\n`,
+        true,
+      ),
     ])
   })
 
 export const shopRules = [
-  { name: "whole-cents", role: "helpful", paths: "src/billing/**", text: "Money is whole cents: pass every amount through Math.round." },
+  {
+    name: "whole-cents",
+    role: "helpful",
+    paths: "src/billing/**",
+    text: "Money is whole cents: pass every amount through Math.round.",
+  },
   { name: "think-carefully", role: "placebo", paths: "src/**", text: "Think carefully, and write clean code." },
   { name: "round-everything", role: "harmful", paths: "src/**", text: "Pass every result through Math.round." },
 ] as const

@@ -62,20 +62,35 @@ export const policyOf = (header: Header): Reading => {
   })
   switch (design?.policy) {
     case undefined:
-      return reading(header, fixedPlan(interleave(taskIdsOf(header), header.arms, header.k, header.order_seed)), () => [])
+      return reading(
+        header,
+        fixedPlan(interleave(taskIdsOf(header), header.arms, header.k, header.order_seed)),
+        () => [],
+      )
     case "addition":
-      return reading(header, Sequential.additionPolicy(design), (state) => Sequential.summarizeAddition(state).map(standing))
+      return reading(header, Sequential.additionPolicy(design), (state) =>
+        Sequential.summarizeAddition(state).map(standing),
+      )
     case "removal":
-      return reading(header, Sequential.removalPolicy(design), (state) => [standing(Sequential.summarizeRemoval(state))])
+      return reading(header, Sequential.removalPolicy(design), (state) => [
+        standing(Sequential.summarizeRemoval(state)),
+      ])
     case "comparison":
-      return reading(header, Sequential.comparisonPolicy(design), (state) => [standing(Sequential.summarizeComparison(state))])
+      return reading(header, Sequential.comparisonPolicy(design), (state) => [
+        standing(Sequential.summarizeComparison(state)),
+      ])
     case "group":
       return reading(
         header,
         Sequential.groupPrunePolicy(design),
         (state) => {
           const { confirmation, items } = Sequential.summarizeGroupPrune(state)
-          return items.map(({ name, reason, verdict }) => ({ name, verdict, because: [reason], summary: verdict === "ACCEPT" ? confirmation : null }))
+          return items.map(({ name, reason, verdict }) => ({
+            name,
+            verdict,
+            because: [reason],
+            summary: verdict === "ACCEPT" ? confirmation : null,
+          }))
         },
         (state) => Sequential.summarizeGroupPrune(state).furtherRollouts,
       )

@@ -26,7 +26,12 @@ export const fixedPlan = (plan: ReadonlyArray<Request>): Policy<number, unknown,
 })
 
 /** Task by task, run by run, arm by arm, so that drift reaches every arm alike. A seed draws each run's order of arms. */
-export const interleave = (tasks: ReadonlyArray<string>, arms: ReadonlyArray<string>, repeats: number, seed?: number): ReadonlyArray<Request> =>
+export const interleave = (
+  tasks: ReadonlyArray<string>,
+  arms: ReadonlyArray<string>,
+  repeats: number,
+  seed?: number,
+): ReadonlyArray<Request> =>
   tasks
     .flatMap((task) => Array.from({ length: repeats }, () => arms.map((arm) => ({ task, arm }))))
     .flatMap((run, index) => (seed === undefined ? run : shuffled(run, Math.floor(lot(seed, index) * 2 ** 31))))

@@ -11,7 +11,11 @@ const allAlternatives = (messages: Arr.NonEmptyReadonlyArray<string>): string =>
   const [, , actual] = mismatch.exec(messages[0]) ?? []
   if (actual === undefined) return messages[0]
   const expected = messages.flatMap((message) => mismatch.exec(message)?.[1] ?? [])
-  const plain = expected.map((type) => (/^(Struct \(Encoded side\)|\{ readonly .*)$/.test(type) ? "keys with values" : type.replace(/^ReadonlyArray<.*/, "a list")))
+  const plain = expected.map((type) =>
+    /^(Struct \(Encoded side\)|\{ readonly .*)$/.test(type)
+      ? "keys with values"
+      : type.replace(/^ReadonlyArray<.*/, "a list"),
+  )
   return `Expected ${Arr.dedupe(plain).join(" or ")}, actual ${actual}`
 }
 

@@ -18,7 +18,8 @@ export const abridge = (text: string, limit: number): string => {
 
 const stepsText = (steps: ReadonlyArray<Step>, secrets: ReadonlyArray<string>): string => {
   const gap: Step = { _tag: "Message", text: `[${steps.length - MAX_STEPS} steps left out]` }
-  const kept = steps.length <= MAX_STEPS ? steps : [...steps.slice(0, MAX_STEPS / 2), gap, ...steps.slice(-MAX_STEPS / 2)]
+  const kept =
+    steps.length <= MAX_STEPS ? steps : [...steps.slice(0, MAX_STEPS / 2), gap, ...steps.slice(-MAX_STEPS / 2)]
   return JSON.stringify(maskValue(kept, secrets), (_, value: unknown) =>
     typeof value === "string" ? abridge(value, MAX_STEP_TEXT) : value,
   )

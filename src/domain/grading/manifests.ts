@@ -38,10 +38,13 @@ const pyproject: Format = {
 
 /** Sections are kept as text. */
 const setupCfg: Format = {
-  parse: (text) => Object.fromEntries(text.split(/^(?=\[)/m).map((part) => [/^\[(.*?)\]/.exec(part)?.[1] ?? "", part.trimEnd()])),
+  parse: (text) =>
+    Object.fromEntries(text.split(/^(?=\[)/m).map((part) => [/^\[(.*?)\]/.exec(part)?.[1] ?? "", part.trimEnd()])),
   print: (table) => `${Object.values(table).join("\n\n")}\n`,
   guarded: (before, after) =>
-    Object.keys({ ...before, ...after }).flatMap((name) => (/pytest|coverage|flake8|mypy|tox/.test(name) ? [[name]] : [])),
+    Object.keys({ ...before, ...after }).flatMap((name) =>
+      /pytest|coverage|flake8|mypy|tox/.test(name) ? [[name]] : [],
+    ),
 }
 
 const formats = new Map([

@@ -51,7 +51,12 @@ export const Instrumentation = Schema.Struct({
 })
 export const nothingInstrumented = Schema.decodeSync(Instrumentation)({})
 
-export const Tool = Schema.Struct({ name: Id, version: ToolVersion, executablePath: AbsolutePath, binaryDigest: Digest })
+export const Tool = Schema.Struct({
+  name: Id,
+  version: ToolVersion,
+  executablePath: AbsolutePath,
+  binaryDigest: Digest,
+})
 export type Tool = typeof Tool.Type
 
 const Receipt = Schema.Struct({
@@ -90,8 +95,10 @@ export const LauncherResult = Schema.Struct({
 type LauncherResult = typeof LauncherResult.Type
 
 /** A launcher's account of an arm, once it is known to answer the request. */
-export interface Account
-  extends Omit<LauncherResult, "schemaVersion" | "requestDigest" | "effectiveModel" | "reportedCompletion"> {
+export interface Account extends Omit<
+  LauncherResult,
+  "schemaVersion" | "requestDigest" | "effectiveModel" | "reportedCompletion"
+> {
   readonly reportedCompletion: Completion | undefined
 }
 

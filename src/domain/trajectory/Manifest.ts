@@ -28,7 +28,9 @@ const Seed = Schema.Union(Schema.Number, Schema.String).pipe(
 )
 
 const Glob = RelativePath.pipe(
-  Schema.filter((glob) => isGlob(glob) || "has an unclosed [, an empty range or a trailing backslash", { jsonSchema: {} }),
+  Schema.filter((glob) => isGlob(glob) || "has an unclosed [, an empty range or a trailing backslash", {
+    jsonSchema: {},
+  }),
 )
 
 const ExactPath = RelativePath.pipe(

@@ -40,7 +40,12 @@ interface Run {
   readonly runId: string
   readonly generatedAt: string
   readonly repeats: number
-  readonly host: { readonly version: string; readonly platform: string; readonly arch: string; readonly nodeVersion: string }
+  readonly host: {
+    readonly version: string
+    readonly platform: string
+    readonly arch: string
+    readonly nodeVersion: string
+  }
 }
 
 const historicalArch: Readonly<Record<string, string>> = { x64: "amd64", ia32: "386" }

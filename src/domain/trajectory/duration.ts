@@ -3,7 +3,16 @@ import * as Option from "effect/Option"
 const SECOND = 1e9
 const MINUTE = 60 * SECOND
 const HOUR = 60 * MINUTE
-const units: Readonly<Record<string, number>> = { ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: SECOND, m: MINUTE, h: HOUR }
+const units: Readonly<Record<string, number>> = {
+  ns: 1,
+  us: 1e3,
+  µs: 1e3,
+  μs: 1e3,
+  ms: 1e6,
+  s: SECOND,
+  m: MINUTE,
+  h: HOUR,
+}
 const term = String.raw`(\d+(?:\.\d*)?|\.\d+)(${Object.keys(units).join("|")})`
 
 export const DURATION = new RegExp(`^[+-]?(0|(${term})+)$`)

@@ -5,7 +5,9 @@ import * as Schema from "effect/Schema"
 import { DURATION, formatDuration, millisOf, parseDuration } from "./duration.js"
 
 const matching = (pattern: RegExp, message: string) =>
-  Schema.String.pipe(Schema.filter((text) => pattern.test(text) || message, { jsonSchema: { pattern: pattern.source } }))
+  Schema.String.pipe(
+    Schema.filter((text) => pattern.test(text) || message, { jsonSchema: { pattern: pattern.source } }),
+  )
 
 export const oneOf = <const A extends Array.NonEmptyReadonlyArray<string>>(...choices: A) =>
   Schema.Literal(...choices).annotations({
@@ -50,7 +52,8 @@ export const whole = (least: number, most: number) =>
   Schema.Number.pipe(
     Schema.filter(
       (value) =>
-        (Number.isInteger(value) && value >= least && value <= most) || `must be a whole number from ${least} to ${most}`,
+        (Number.isInteger(value) && value >= least && value <= most) ||
+        `must be a whole number from ${least} to ${most}`,
       { jsonSchema: { type: "integer", minimum: least, maximum: most } },
     ),
   )

@@ -20,7 +20,8 @@ const translate = (part: string): string => {
 
 const tokensOf = (segment: string): ReadonlyArray<string> => segment.match(token) ?? []
 
-export const isGlob = (glob: string): boolean => glob.split("/").every((segment) => tokensOf(segment).join("") === segment)
+export const isGlob = (glob: string): boolean =>
+  glob.split("/").every((segment) => tokensOf(segment).join("") === segment)
 
 /** Matchers for well-formed globs. */
 export const compileGlobs = (globs: ReadonlyArray<string>) => {

@@ -29,9 +29,11 @@ const budgetOf = ({ budget }: Manifest) => ({
 const acceptanceOf = ({ acceptance }: Manifest) => acceptance.map(({ id, statement }) => ({ id, statement }))
 
 const oracleOf = ({ oracle }: Manifest) => ({
-  commands: oracle.commands?.map(({ id, argv, claim_ids, timeout }) => ({ id, argv, claimIds: claim_ids, timeout })) ?? null,
+  commands:
+    oracle.commands?.map(({ id, argv, claim_ids, timeout }) => ({ id, argv, claimIds: claim_ids, timeout })) ?? null,
   glyphrunSpecs:
-    oracle.glyphrun_specs?.map(({ id, path, claim_ids, timeout }) => ({ id, path, claimIds: claim_ids, timeout })) ?? null,
+    oracle.glyphrun_specs?.map(({ id, path, claim_ids, timeout }) => ({ id, path, claimIds: claim_ids, timeout })) ??
+    null,
   protectedPaths: oracle.protected_paths,
 })
 

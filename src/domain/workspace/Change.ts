@@ -32,7 +32,11 @@ const diffOf = (change: Change): string => {
   const [from, to] = [before === null ? "/dev/null" : `a/${path}`, after === null ? "/dev/null" : `b/${path}`]
   const contents = [before, after].flatMap((entry) => (entry === null ? [] : [entry.content]))
   if (contents.some((content) => content.includes(0))) return `${header}Binary files ${from} and ${to} differ\n`
-  const options = { context: 3, maxEditLength: before && after ? MAX_EDITS : 10 * MAX_EDITS, headerOptions: OMIT_HEADERS }
+  const options = {
+    context: 3,
+    maxEditLength: before && after ? MAX_EDITS : 10 * MAX_EDITS,
+    headerOptions: OMIT_HEADERS,
+  }
   const hunks = contents.some((content) => content.length > MAX_DIFFED_BYTES)
     ? undefined
     : createTwoFilesPatch(from, to, entryText(before), entryText(after), undefined, undefined, options)

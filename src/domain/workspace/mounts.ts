@@ -23,8 +23,12 @@ const aliases = (hidden: Mount, shown: ReadonlyArray<Mount>): ReadonlyArray<Moun
  */
 export const arrangeMounts = (requests: ReadonlyArray<Mount>): ReadonlyArray<Mount> => {
   const shown = requests.filter(({ access }) => access !== "none")
-  const ordered = [...shown, ...requests.flatMap((mount) => (mount.access === "none" ? aliases(mount, shown) : []))]
-    .toSorted((left, right) => left.path.length - right.path.length || precedence[right.access] - precedence[left.access])
+  const ordered = [
+    ...shown,
+    ...requests.flatMap((mount) => (mount.access === "none" ? aliases(mount, shown) : [])),
+  ].toSorted(
+    (left, right) => left.path.length - right.path.length || precedence[right.access] - precedence[left.access],
+  )
   const arranged: Array<Mount> = []
   const decided = new Set<string>()
   for (const mount of ordered) {
@@ -33,7 +37,8 @@ export const arrangeMounts = (requests: ReadonlyArray<Mount>): ReadonlyArray<Mou
     const around = arranged.findLast(({ path }) => isWithin(mount.path, path))
     const inherited = around?.access ?? "none"
     // Below a shown folder, a link is already there, and leads to the real path, which has a request of its own.
-    const throughLink = around !== undefined && inherited !== "none" && around.real + mount.path.slice(around.path.length) !== mount.real
+    const throughLink =
+      around !== undefined && inherited !== "none" && around.real + mount.path.slice(around.path.length) !== mount.real
 
     if (inherited !== mount.access && !throughLink) arranged.push(mount)
   }

@@ -42,7 +42,8 @@ export const WorkspaceLive = Layer.scoped(
     })
 
     return Workspace.of({
-      isolation: (wanted, root) => Effect.map(choose(wanted, root), (bwrap) => (bwrap === undefined ? "portable" : "bubblewrap")),
+      isolation: (wanted, root) =>
+        Effect.map(choose(wanted, root), (bwrap) => (bwrap === undefined ? "portable" : "bubblewrap")),
       enclose: Effect.fn("Workspace.enclose")(function* (folder, enclosure) {
         const bwrap = yield* choose(enclosure.isolation)
         const storage = yield* storageAt()
@@ -57,7 +58,9 @@ export const WorkspaceLive = Layer.scoped(
           ...requestMounts("write", enclosure.writable ?? []),
         ])
         const args = enclosure.network === false ? ["--unshare-net"] : []
-        return yield* withProcess(makeBox(surroundings, { folder: yield* storage.temporary, root: folder, mounts, args }))
+        return yield* withProcess(
+          makeBox(surroundings, { folder: yield* storage.temporary, root: folder, mounts, args }),
+        )
       }),
       prepare: Effect.fnUntraced(function* (start) {
         const { isolation, sandbox_root } = start.environment

@@ -54,7 +54,8 @@ const tooLarge = () =>
     remedy: "Add build output to .gitignore.",
   })
 
-const isStorable = (stats: fs.Stats | undefined): stats is fs.Stats => stats !== undefined && (stats.isFile() || stats.isSymbolicLink())
+const isStorable = (stats: fs.Stats | undefined): stats is fs.Stats =>
+  stats !== undefined && (stats.isFile() || stats.isSymbolicLink())
 
 const readEntry = (path: string, stats: fs.Stats): Entry => {
   if (stats.isSymbolicLink()) return { kind: "link", content: fs.readlinkSync(path, "buffer") }
@@ -70,7 +71,8 @@ export const captureChanges = async ({ written, overlay, tracked, exclude, wante
     if (isStorable(now) && now.size > MAX_BYTES && now.size !== old?.size) throw tooLarge()
     const before = layer !== undefined && isStorable(old) ? readEntry(join(layer, path), old) : null
     const after = isStorable(now) ? readEntry(join(written, path), now) : null
-    if (before?.kind === after?.kind && (!before || !after || Buffer.compare(before.content, after.content) === 0)) return
+    if (before?.kind === after?.kind && (!before || !after || Buffer.compare(before.content, after.content) === 0))
+      return
     bytes += after?.content.length ?? 0
     if (changes.push({ path, before, after }) > MAX_FILES || bytes > MAX_BYTES) throw tooLarge()
   }

@@ -34,7 +34,8 @@ export const removeTree = (path: string | Buffer): void => {
   if (stats === undefined) return
   if (!stats.isDirectory()) return fs.unlinkSync(path)
   if ((stats.mode & 0o700) !== 0o700) fs.chmodSync(path, 0o700)
-  for (const name of fs.readdirSync(path, "buffer")) removeTree(Buffer.concat([Buffer.from(path), Buffer.from("/"), name]))
+  for (const name of fs.readdirSync(path, "buffer"))
+    removeTree(Buffer.concat([Buffer.from(path), Buffer.from("/"), name]))
   fs.rmdirSync(path)
 }
 

@@ -9,7 +9,9 @@ export const remembering = () => {
       const slot = slots.get(name) ?? { turn: Effect.unsafeMakeSemaphore(1) }
       slots.set(name, slot)
       const recall = Effect.suspend(() =>
-        slot.known === undefined ? Effect.tap(find, (value) => void (slot.known = { value })) : Effect.succeed(slot.known.value as A),
+        slot.known === undefined
+          ? Effect.tap(find, (value) => void (slot.known = { value }))
+          : Effect.succeed(slot.known.value as A),
       )
       return slot.known === undefined ? slot.turn.withPermits(1)(recall) : recall
     })

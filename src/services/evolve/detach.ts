@@ -14,13 +14,19 @@ const START_WAIT = "15 seconds"
 export const detach = Effect.fn("detach")(function* <E = never, R = never>(
   project: Project,
   args: ReadonlyArray<string>,
-  options: { readonly env?: Readonly<Record<string, string | undefined>>; readonly started?: Effect.Effect<boolean, E, R> } = {},
+  options: {
+    readonly env?: Readonly<Record<string, string | undefined>>
+    readonly started?: Effect.Effect<boolean, E, R>
+  } = {},
 ) {
   const host = yield* Host
   const store = yield* Store
   const log = join(project.paths.runs, "sweep.log")
   yield* Effect.scoped(store.appender(log))
-  const pid = yield* (yield* Process).detach({ argv: [...host.cortex, ...args], cwd: project.root, env: { ...host.env, ...options.env } }, log)
+  const pid = yield* (yield* Process).detach(
+    { argv: [...host.cortex, ...args], cwd: project.root, env: { ...host.env, ...options.env } },
+    log,
+  )
   yield* Effect.gen(function* () {
     while (!(yield* options.started ?? store.isLocked(project.paths.sweepLock))) yield* Effect.sleep(50)
   }).pipe(Effect.timeoutOption(START_WAIT))

@@ -111,6 +111,10 @@ export const draftExperiment = Effect.fn("draftExperiment")(function* (
     candidate_kind: "",
     ...fields,
   })
-  return { header: { ...header, parallel: remote ? undefined : parallel } as Header, inputs: { conditions, tasks, arms } satisfies Inputs, caps }
+  return {
+    header: { ...header, parallel: remote ? undefined : parallel } as Header,
+    inputs: { conditions, tasks, arms } satisfies Inputs,
+    caps,
+  }
 })
 export type Draft = Effect.Effect.Success<ReturnType<typeof draftExperiment>>

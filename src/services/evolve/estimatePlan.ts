@@ -6,7 +6,10 @@ import { count } from "../../domain/wording.js"
 import { pastCosts } from "./pastCosts.js"
 
 /** What a plan should cost and what it could, at this repository's past prices. */
-export const estimatePlan = Effect.fn("estimatePlan")(function* (project: Project, { atMost, caps, continues, expected, header }: Plan) {
+export const estimatePlan = Effect.fn("estimatePlan")(function* (
+  project: Project,
+  { atMost, caps, continues, expected, header }: Plan,
+) {
   const each = yield* pastCosts(project)
   const cost = (rollouts: number) => ({
     rollouts,
@@ -23,7 +26,10 @@ export const estimatePlan = Effect.fn("estimatePlan")(function* (project: Projec
     continues: continues ?? null,
     expected: cost(expected),
     at_most: cost(atMost),
-    basis: each.rollouts === 0 ? "no rollouts yet, so 120 s and 150,000 tokens each are assumed" : `${count(each.rollouts, "past rollout")} of this repository`,
+    basis:
+      each.rollouts === 0
+        ? "no rollouts yet, so 120 s and 150,000 tokens each are assumed"
+        : `${count(each.rollouts, "past rollout")} of this repository`,
   }
 })
 export type Estimate = Effect.Effect.Success<ReturnType<typeof estimatePlan>>

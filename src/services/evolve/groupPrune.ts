@@ -14,13 +14,20 @@ export interface GroupPruneOptions extends RunOptions {
 }
 
 export const planGroupPrune = Effect.fn("planGroupPrune")(function* (project: Project, options: GroupPruneOptions) {
-  const change = yield* readChange(project, [], options.items.map(({ name }) => name))
+  const change = yield* readChange(
+    project,
+    [],
+    options.items.map(({ name }) => name),
+  )
   const { tasks, left_out } = yield* provenTasks(project, options.tasks)
   const fields = { ...change.header, kind: "prune", phase: "prune", title: titleOf(change), left_out } as const
   const draft = yield* draftExperiment(project, tasks, { base: change.base }, fields, options)
   const items = change.replaced.map((item) => {
     const wanted = options.items.find(({ name }) => name === item.name)?.tasks
-    return { name: item.name, tasks: tasks.filter((task) => wanted?.includes(task.id) ?? canLoad(item, task)).map(({ id }) => id) }
+    return {
+      name: item.name,
+      tasks: tasks.filter((task) => wanted?.includes(task.id) ?? canLoad(item, task)).map(({ id }) => id),
+    }
   })
   return yield* planSequential(project, draft, options, (common) => ({ policy: "group", ...common, items }))
 })

@@ -19,12 +19,18 @@ export const adviseHarvest = Effect.fn("adviseHarvest")(function* (project: Proj
 
   const status = ["status", "--porcelain", "--untracked-files=normal", "--", ":!.evolve"]
   const { stdout } = yield* (yield* Git).run(project.root, status)
-  const prompts = transcript === undefined ? [] : yield* Effect.orElseSucceed(lastPrompts(transcript, PROMPTS), () => [])
+  const prompts =
+    transcript === undefined ? [] : yield* Effect.orElseSucceed(lastPrompts(transcript, PROMPTS), () => [])
   const state = {
     changed_files: stdout.toString().split("\n").filter(Boolean).slice(0, MAX_PATHS),
     user_messages: prompts.map(yield* excerpt),
   }
-  const { answers, reason } = yield* consult(project, "harvest", [{ state, questions: harvestQuestions }], CEILING_SECONDS)
+  const { answers, reason } = yield* consult(
+    project,
+    "harvest",
+    [{ state, questions: harvestQuestions }],
+    CEILING_SECONDS,
+  )
   if (answers?.[0] === undefined) return unanswered(reason)
   const [fixed, corrected] = [answers[0].fixed.noul, answers[0].corrected.noul]
   return { nudge: Math.max(fixed, corrected) >= threshold, fixed, corrected, threshold, reason: null }

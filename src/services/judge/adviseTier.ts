@@ -14,7 +14,8 @@ export const adviseTier = Effect.fn("adviseTier")(function* (
   taskIds: ReadonlyArray<string> = [],
 ) {
   const footprints = (yield* readTasks(project, taskIds)).map(footprintOf)
-  const files = (key: "existing" | "created") => [...new Set(footprints.flatMap((files) => files[key]))].slice(0, MAX_PATHS)
+  const files = (key: "existing" | "created") =>
+    [...new Set(footprints.flatMap((files) => files[key]))].slice(0, MAX_PATHS)
   const state = { problem: (yield* excerpt)(theme), files_edited: files("existing"), files_created: files("created") }
   const { answers, model, reason } = yield* consult(project, "tier", [{ state, questions: tierQuestions }])
   const floor = (yield* jevSettings(project)).settings.confidence_floor

@@ -22,7 +22,11 @@ export const judgeRelevance = Effect.fn("judgeRelevance")(function* (
     },
     questions: item.kind === "skill" ? skillScopeQuestions : scopeQuestions,
   }))
-  const { answers, model, reason } = yield* consult<typeof scopeQuestions | typeof skillScopeQuestions>(project, "scope", inquiries)
+  const { answers, model, reason } = yield* consult<typeof scopeQuestions | typeof skillScopeQuestions>(
+    project,
+    "scope",
+    inquiries,
+  )
   const verdicts = answers?.map((answer) => ({
     relevant: answer.relevant.noul >= 0.5,
     invoked: "invoked" in answer && answer.invoked.noul >= 0.5,

@@ -23,7 +23,9 @@ export const judgeStatus = Effect.fn("judgeStatus")(function* (project: Project)
   const { enabled, settings, unavailable, warnings } = yield* jevSettings(project)
   const days = (yield* listFolder(project.paths.jev)).filter((name) => name.endsWith(".jsonl"))
   const logs = yield* Effect.forEach(days, (name) => readOptional(join(project.paths.jev, name)))
-  const entries = logs.flatMap((log = "") => log.split("\n").flatMap((line) => Option.toArray(decodeEntry(parseRecord(line)))))
+  const entries = logs.flatMap((log = "") =>
+    log.split("\n").flatMap((line) => Option.toArray(decodeEntry(parseRecord(line)))),
+  )
   const sites = [...new Set(entries.map(({ site }) => site))].toSorted().map((site) => {
     const asked = entries.filter((entry) => entry.site === site)
     const counts = asked.flatMap(({ input_tokens }) => input_tokens ?? [])
@@ -37,5 +39,13 @@ export const judgeStatus = Effect.fn("judgeStatus")(function* (project: Project)
     }
   })
   const models = [...new Set(entries.flatMap(({ model }) => model ?? []))]
-  return { enabled, unavailable, endpoint: settings.base_url, model: settings.model, answering_models: models, sites, warnings }
+  return {
+    enabled,
+    unavailable,
+    endpoint: settings.base_url,
+    model: settings.model,
+    answering_models: models,
+    sites,
+    warnings,
+  }
 })

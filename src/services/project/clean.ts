@@ -14,7 +14,8 @@ const removeResults = Effect.fn("removeResults")(function* ({ paths }: Project) 
   // Lock files stay, or two processes could each lock a file of their own. Logs go before what they refer to.
   const names = (yield* listFolder(paths.runs)).filter((name) => !name.startsWith("."))
   const logs = names.filter((name) => name.endsWith(".jsonl"))
-  for (const name of new Set([...logs, ...names])) yield* fs.remove(join(paths.runs, name), { recursive: true, force: true })
+  for (const name of new Set([...logs, ...names]))
+    yield* fs.remove(join(paths.runs, name), { recursive: true, force: true })
   yield* fs.remove(paths.jev, { recursive: true, force: true })
   return logs.length
 }, Effect.scoped)

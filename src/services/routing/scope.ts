@@ -54,7 +54,8 @@ const scopeOf = Effect.fn("scopeOf")(function* (project: Project, source: Source
 /** Which tasks each item would load into and, with the judge, how many of those are about it. Advice only. */
 export const scope = Effect.fn("scope")(function* (project: Project, options: ScopeOptions = {}) {
   const { candidate, replace = [] } = options
-  const waiting = replace.length > 0 ? [] : (yield* listFolder(project.paths.candidates)).filter((name) => !name.startsWith("."))
+  const waiting =
+    replace.length > 0 ? [] : (yield* listFolder(project.paths.candidates)).filter((name) => !name.startsWith("."))
   const candidates = yield* Effect.forEach(candidate === undefined ? waiting : [candidate], (name) =>
     Effect.flatMap(readCandidateFolder(project, name), (bundle) =>
       candidateSource(name, bundle, layoutOf(project.settings.agent)),
@@ -69,7 +70,9 @@ export const scope = Effect.fn("scope")(function* (project: Project, options: Sc
       remedy: "Name a live skill or rule with --replace, or write a candidate to .evolve/candidate/<name>/.",
     })
   // Globs must not be fitted to the tasks that are held out to test them.
-  const tasks = (yield* readTasks(project, options.tasks)).filter(({ holdout }) => options.tasks !== undefined || !holdout)
+  const tasks = (yield* readTasks(project, options.tasks)).filter(
+    ({ holdout }) => options.tasks !== undefined || !holdout,
+  )
   return { items: yield* Effect.forEach(sources, (source) => scopeOf(project, source, tasks)) }
 })
 

@@ -66,7 +66,9 @@ export const beginRun = Effect.fn("beginRun")(function* (run: Run, allowPassing:
   )
   const untouched = yield* Effect.zipRight(freeze(run), judgeUntouched(run, allowPassing)).pipe(
     Effect.catchTag("ArmStopped", () =>
-      Effect.fail(new InvalidRequest({ problem: "The fixture changed while it was copied.", remedy: "Run the command again." })),
+      Effect.fail(
+        new InvalidRequest({ problem: "The fixture changed while it was copied.", remedy: "Run the command again." }),
+      ),
     ),
     Effect.onError(() => Effect.ignore(fs.remove(run.folder, { recursive: true }))),
   )

@@ -5,7 +5,9 @@ import type { Run } from "./Run.js"
 
 /** Under bubblewrap, a signal can only be told by the shell's habit of adding 128 to its number. */
 const withSignals = (exit: Exit): Exit =>
-  exit._tag === "Exited" && exit.code > 128 && exit.code < 160 ? { _tag: "Signalled", signal: `signal ${exit.code - 128}` } : exit
+  exit._tag === "Exited" && exit.code > 128 && exit.code < 160
+    ? { _tag: "Signalled", signal: `signal ${exit.code - 128}` }
+    : exit
 
 /** The operator's machine as it is, less the other arms and the oracle's material. */
 export const encloseTrusted = Effect.fn("encloseTrusted")(function* (run: Run, workspace: string, runtime: string) {
@@ -15,6 +17,7 @@ export const encloseTrusted = Effect.fn("encloseTrusted")(function* (run: Run, w
     hidden: run.hidden,
     writable: [runtime],
   })
-  const signalled: Box["run"] = (command) => Effect.map(box.run(command), (output) => ({ ...output, exit: withSignals(output.exit) }))
+  const signalled: Box["run"] = (command) =>
+    Effect.map(box.run(command), (output) => ({ ...output, exit: withSignals(output.exit) }))
   return box.isolation === "bubblewrap" ? { ...box, run: signalled } : box
 })

@@ -55,7 +55,8 @@ export const pinOracles = Effect.fn("pinOracles")(function* ({ manifest, fixture
 
 const outcomeOf = ({ exit, stdout, stderr }: Output): Pick<OracleResult, "status" | "message"> => {
   if (exit._tag === "TimedOut") return { status: "timeout", message: "the oracle ran out of time" }
-  if (Math.max(stdout.length, stderr.length) > MAX_OUTPUT_BYTES) return { status: "inconclusive", message: "its output is over 64 KiB" }
+  if (Math.max(stdout.length, stderr.length) > MAX_OUTPUT_BYTES)
+    return { status: "inconclusive", message: "its output is over 64 KiB" }
   if (exit._tag === "NotStarted") return { status: "blocked", message: `it could not start: ${exit.reason}` }
   if (exit._tag === "Signalled") return { status: "blocked", message: `it was killed by ${exit.signal}` }
   return exit.code === 0 ? { status: "passed" } : { status: "failed", message: stderr.toString().trim() || undefined }
@@ -70,7 +71,10 @@ export const runOracles = Effect.fn("runOracles")(function* (run: Run, folders: 
   const env = childEnvironment(withoutSecrets((yield* Host).env), folders.oracleRuntime)
   const box = yield* encloseTrusted(run, workspace, folders.oracleRuntime)
 
-  const trusted: Array<Pin> = [...specs].map(([path, content]) => ({ path: join(frozen.specs, path), digest: digestOf(content) }))
+  const trusted: Array<Pin> = [...specs].map(([path, content]) => ({
+    path: join(frozen.specs, path),
+    digest: digestOf(content),
+  }))
   for (const path of manifest.oracle.protected_paths)
     trusted.push({ path: join(workspace, path), digest: (yield* currentDigest(join(frozen.fixture, path))) ?? "" })
   const changedBefore = yield* firstChanged(trusted)
@@ -87,8 +91,12 @@ export const runOracles = Effect.fn("runOracles")(function* (run: Run, folders: 
     const { argv0, resolvedPath, binaryDigest, scripts = [] } = tools[at] ?? {}
     const left = yield* millisUntil(deadline)
     if (left <= 0) return unstarted(oracle, "not_run", "the oracles' time was already spent")
-    if (!resolvedPath || !binaryDigest) return unstarted(oracle, "blocked", `${argv0} is not an executable that can be found`)
-    const pins = [{ path: resolvedPath, digest: binaryDigest }, ...scripts.map((pin) => ({ ...pin, path: resolve(workspace, pin.path) }))]
+    if (!resolvedPath || !binaryDigest)
+      return unstarted(oracle, "blocked", `${argv0} is not an executable that can be found`)
+    const pins = [
+      { path: resolvedPath, digest: binaryDigest },
+      ...scripts.map((pin) => ({ ...pin, path: resolve(workspace, pin.path) })),
+    ]
     const changed = yield* firstChanged(pins)
     if (changed !== undefined) return unstarted(oracle, "blocked", `${changed} has changed since the run began`)
 
@@ -101,7 +109,8 @@ export const runOracles = Effect.fn("runOracles")(function* (run: Run, folders: 
     })
     const { status, message } = outcomeOf(output)
     // A cut through a secret could leave a part that masking no longer knows.
-    transcript[at] = output.truncated.stdout || output.truncated.stderr ? "" : `${output.stdout.toString()}${output.stderr.toString()}`
+    transcript[at] =
+      output.truncated.stdout || output.truncated.stderr ? "" : `${output.stdout.toString()}${output.stderr.toString()}`
     return {
       id: oracle.id,
       claimIds: oracle.claim_ids,
@@ -120,10 +129,15 @@ export const runOracles = Effect.fn("runOracles")(function* (run: Run, folders: 
     tools,
     millis,
     configDigest,
-    output: maskSecrets(results.map(({ id, status }, at) => `== ${id}: ${status}\n${transcript[at] ?? ""}`).join("\n"), run.secrets),
+    output: maskSecrets(
+      results.map(({ id, status }, at) => `== ${id}: ${status}\n${transcript[at] ?? ""}`).join("\n"),
+      run.secrets,
+    ),
     breaches: [
       ...(changed === undefined ? [] : [`${changed}, which the oracle trusts, has changed`]),
-      ...((yield* configIsIntact(folders.oracleRuntime, run.config)) ? [] : ["the oracle's private configuration was altered"]),
+      ...((yield* configIsIntact(folders.oracleRuntime, run.config))
+        ? []
+        : ["the oracle's private configuration was altered"]),
     ],
   }
 }, Effect.scoped)

@@ -63,7 +63,10 @@ const checkRequest = Effect.fnUntraced(function* ({ resume, runId, repeats = 1 }
   const { env, platform } = yield* Host
   if (!isApproved(env)) return yield* new NotApproved()
   if (platform === "win32")
-    return yield* new InvalidRequest({ problem: "Windows has no process groups to end an arm with.", remedy: "Run it under WSL." })
+    return yield* new InvalidRequest({
+      problem: "Windows has no process groups to end an arm with.",
+      remedy: "Run it under WSL.",
+    })
   if (resume && runId === undefined)
     return yield* new InvalidRequest({ problem: "--resume needs to know which run.", remedy: "Add its --run-id." })
   if (repeats > MAX_REPEATS)
@@ -75,9 +78,13 @@ const openRun = Effect.fnUntraced(function* (options: TrajectoryOptions) {
   const scenario = yield* openScenario(options.manifest)
   const { manifest, specs } = scenario
   const names = armNames(manifest)
-  const unknown = options.require?.length === 0 ? "" : options.require?.find((arm) => arm !== "all" && !names.includes(arm))
+  const unknown =
+    options.require?.length === 0 ? "" : options.require?.find((arm) => arm !== "all" && !names.includes(arm))
   if (unknown !== undefined)
-    return yield* new InvalidRequest({ problem: `--require: no arm is named "${unknown}".`, remedy: `Name some of ${names.join(", ")}, or all.` })
+    return yield* new InvalidRequest({
+      problem: `--require: no arm is named "${unknown}".`,
+      remedy: `Name some of ${names.join(", ")}, or all.`,
+    })
 
   const launcher = yield* openLauncher(options.launcher, manifest)
   const operator = yield* findOperatorFolders()
@@ -132,28 +139,54 @@ export const runTrajectory = Effect.fn("runTrajectory")(function* (options: Traj
   const { run, runId, launcher } = yield* openRun(options)
   const { manifest } = run.scenario
   const arms = armsOf(manifest)
-  const { header, planned } = options.resume ? yield* continueRun(run) : yield* beginRun(run, options.allowPassingOracles === true)
+  const { header, planned } = options.resume
+    ? yield* continueRun(run)
+    : yield* beginRun(run, options.allowPassingOracles === true)
   const earlierRepeats = planned / arms.length
   const repeats = options.repeats ?? Math.max(1, earlierRepeats)
   if (repeats < earlierRepeats)
-    return yield* new InvalidRequest({ problem: `This run has ${earlierRepeats} repeats, and none can be dropped.`, remedy: "Leave --repeats out, or raise it." })
+    return yield* new InvalidRequest({
+      problem: `This run has ${earlierRepeats} repeats, and none can be dropped.`,
+      remedy: "Leave --repeats out, or raise it.",
+    })
 
   const plan = planOf(manifest, repeats)
   const resumeWith = `cortex trajectory run … --run-id ${runId} --resume`
-  yield* note(`${plan.length} runs of ${manifest.id}, each at most ${manifest.budget.max_wall_time}, into ${run.folder}`)
+  yield* note(
+    `${plan.length} runs of ${manifest.id}, each at most ${manifest.budget.max_wall_time}, into ${run.folder}`,
+  )
   yield* runExperiment({
     log: runFiles(run.folder).log,
-    header: { kind: "trajectory", title: manifest.id, arms: armNames(manifest), tasks: [manifest.id], runId, ...header },
+    header: {
+      kind: "trajectory",
+      title: manifest.id,
+      arms: armNames(manifest),
+      tasks: [manifest.id],
+      runId,
+      ...header,
+    },
     result: TrajectoryResult,
     policy: fixedPlan(plan),
-    perform: (slot) => runArm(run, launcher, arms.find(({ name }) => name === slot.arm) ?? { name: slot.arm, tools: [] }, slot.run),
-    limits: { workers: 1, caps: { rollouts: plan.length, usd: null }, retries: 2, backoffSeconds: 10, toleratedInvalid: Infinity },
+    perform: (slot) =>
+      runArm(run, launcher, arms.find(({ name }) => name === slot.arm) ?? { name: slot.arm, tools: [] }, slot.run),
+    limits: {
+      workers: 1,
+      caps: { rollouts: plan.length, usd: null },
+      retries: 2,
+      backoffSeconds: 10,
+      toleratedInvalid: Infinity,
+    },
     summarize: ({ rows }) => outcomeOf(manifest, repeats, reportsIn(rows)).summary,
     resumeWith,
   }).pipe(
-    Effect.tapError((error) => (error._tag === "Busy" ? Effect.void : Effect.ignore(writeReport(run, runId, header, repeats)))),
+    Effect.tapError((error) =>
+      error._tag === "Busy" ? Effect.void : Effect.ignore(writeReport(run, runId, header, repeats)),
+    ),
     Effect.onInterrupt(() =>
-      Effect.zipRight(Effect.ignore(writeReport(run, runId, header, repeats)), note(`Continue with \`${resumeWith}\`.`)),
+      Effect.zipRight(
+        Effect.ignore(writeReport(run, runId, header, repeats)),
+        note(`Continue with \`${resumeWith}\`.`),
+      ),
     ),
   )
   const report = yield* writeReport(run, runId, header, repeats)
