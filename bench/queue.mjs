@@ -1,6 +1,7 @@
 // The queue's throughput with a sleeping agent, and the coordinator's memory over many rollouts. Needs redis-server.
 // usage: node bench/queue.mjs [rollouts for the memory case] [seconds that the agent sleeps]
 import { spawn } from "node:child_process"
+import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { readFileSync } from "node:fs"
 import { createServer } from "node:net"
@@ -17,7 +18,8 @@ const probe = createServer().listen(0, "127.0.0.1")
 await once(probe, "listening")
 const { port } = probe.address()
 probe.close()
-env.CORTEX_QUEUE = `redis://127.0.0.1:${port}`
+const password = randomUUID()
+env.CORTEX_QUEUE = `redis://:${password}@127.0.0.1:${port}`
 
 const children = []
 const start = (program, args, ready) =>
@@ -78,7 +80,11 @@ try {
     ".evolve/peak.cjs",
     'process.on("exit", () => require("fs").writeFileSync(".evolve/peak", String(process.resourceUsage().maxRSS)))',
   )
-  await start("redis-server", ["--bind", "127.0.0.1", "--port", `${port}`, "--save", ""], /Ready to accept/)
+  await start(
+    "redis-server",
+    ["--bind", "127.0.0.1", "--port", `${port}`, "--requirepass", password, "--save", ""],
+    /Ready to accept/,
+  )
   for (const name of ["a", "b"]) {
     await start(
       process.execPath,

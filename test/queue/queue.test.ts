@@ -138,6 +138,56 @@ describe.skipIf(!hasRedis)("the queue", () => {
     await Effect.runPromise(Effect.scoped(program))
   })
 
+  it.each([
+    ["no password", (url) => url.replace(":s3cret@", ""), ["--requirepass", ""], /needs no password/],
+    ["a password that it has no use for", (url) => url, ["--requirepass", ""], /needs no password/],
+    [
+      "a user with a password beside a default user without",
+      (url) => url.replace(":s3cret", "team:s3cret"),
+      ["--requirepass", "", "--user", "team", "on", ">s3cret", "~*", "&*", "+@all"],
+      /needs no password/,
+    ],
+    ["no GETEX", (url) => url, ["--rename-command", "GETEX", ""], /older than Redis 6.2/],
+    ["no room", (url) => url, ["--maxmemory", "1"], /is out of memory/],
+    ["a stray % in its password", (url) => url.replace("s3cret", "100%"), [], /not a Redis URL/],
+  ])("refuses a server with %s", async (_, address, settings, message) => {
+    const [machine, { url }] = [sandbox(), await redis(...settings)]
+    const args = ["worker", "--json", "--sandbox-root", join(machine.folder, "sandboxes")]
+    const started = machine.launch(args, { cwd: machine.home, env: { CORTEX_QUEUE: address(url) } })
+    onTestFinished(() => void started.child.kill("SIGKILL"))
+    expect((await output(started)).error.message).toMatch(message)
+  })
+
+  it("stops a worker, and refuses a coordinator, when the server comes back without its password", async () => {
+    const { run, server, worker } = await fleet()
+    const only = await worker("only")
+    await server.kill()
+    await server.start("--requirepass", "")
+    expect((await only.ended).stderr).toMatch(/needs no password/)
+    expect((await output(run(...sweep))).error._tag).toBe("QueueOpen")
+  })
+
+  it("holds a finished rollout while the server is full, and leaves few events behind", async () => {
+    const { holdAfter, holding, repo, run, server, worker } = await fleet()
+    await worker("only")
+    const client = new Redis(server.url)
+    onTestFinished(() => client.disconnect())
+    const refusedReplies = async () => /cmdstat_publish:.*rejected_calls=[1-9]/.test(await client.info("commandstats"))
+
+    holdAfter(1)
+    const first = run(...sweep, "--k", "5")
+    await holding(1)
+    await client.config("SET", "maxmemory", "1")
+    expect((await output(first)).error.message).toMatch(/is out of memory/)
+    repo.gate.release()
+    await eventually(async () => expect(await refusedReplies()).toBe(true))
+    await client.config("SET", "maxmemory", "0")
+    expect(await output(run("resume"))).toMatchObject({ rollouts: 20 })
+    expect(repo.gate.runs).toBe(20)
+    const [meta] = await client.keys("*:meta")
+    expect(await client.hget(meta, "opts.maxLenEvents")).toBe("1")
+  })
+
   it("names what is missing, without the password", async () => {
     const { agent, repo, server, worker } = await fleet()
     const refusal = async (url) => (await repo.json(...sweep, "--queue", url, "--dry-run")).error?.message

@@ -16,18 +16,18 @@ const freePort = async () => {
 }
 
 /** A server on loopback that keeps nothing, so a restart loses every job. */
-export const redis = async () => {
+export const redis = async (...settings) => {
   const [port, cwd] = [await freePort(), scratchFolder()]
   let server
-  const start = async () => {
+  const start = async (...more) => {
     server = spawn(
       "redis-server",
-      ["--bind", "127.0.0.1", "--port", `${port}`, "--requirepass", "s3cret", "--save", ""],
+      ["--bind", "127.0.0.1", "--port", `${port}`, "--requirepass", "s3cret", "--save", "", ...more],
       { cwd },
     )
     await new Promise((ready) => server.stdout.on("data", (text) => /Ready to accept/.test(text) && ready()))
   }
-  await start()
+  await start(...settings)
   onTestFinished(() => void server.kill("SIGKILL"))
   return { url: `redis://:s3cret@127.0.0.1:${port}`, start, kill: () => (server.kill("SIGKILL"), once(server, "exit")) }
 }

@@ -23,6 +23,8 @@ const RENEW_EVERY = "2 seconds"
 const LEASE_SECONDS = 30
 /** A reply outlives its delivery, in case the coordinator dies before the row is on disk. */
 const DELIVERED_SECONDS = 600
+/** Nothing reads BullMQ's events, of which each queue would keep ten thousand for ever. */
+const streams = { events: { maxLen: 1 } }
 
 const decodeReply = Schema.decodeUnknown(Schema.parseJson(Reply))
 
@@ -59,7 +61,7 @@ export const ExecutorQueue = (url: string) =>
         queues
           .set(
             name,
-            new bullmq.Queue(name, { connection: redis, prefix: PREFIX }).on("error", () => {}),
+            new bullmq.Queue(name, { connection: redis, prefix: PREFIX, streams }).on("error", () => {}),
           )
           .get(name)!
 

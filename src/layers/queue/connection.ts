@@ -1,25 +1,13 @@
 import { isIP } from "node:net"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Redis } from "ioredis"
+import { QueueOpen, QueueUnavailable } from "../../domain/queue/errors.js"
+import { keys } from "../../domain/queue/messages.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
-import { note } from "../../services/ports/Progress.js"
-
-export class QueueUnavailable extends Schema.TaggedError<QueueUnavailable>()("QueueUnavailable", {
-  server: Schema.String,
-  detail: Schema.String,
-}) {
-  override get message() {
-    return /WRONGPASS|NOAUTH|AUTH/.test(this.detail)
-      ? `The queue at ${this.server} refused the password.`
-      : `The queue at ${this.server} is out of reach: ${this.detail}`
-  }
-  get remedy() {
-    return "Check the server and the URL, as in redis://:password@host:6379. `cortex resume` then continues an experiment that had begun."
-  }
-}
 
 const CHECK_MS = 250
 const CHECKS_BEFORE_LOST = 20
@@ -37,10 +25,37 @@ const libraries = Effect.tryPromise({
 export const briefly = (close: () => Promise<unknown>) =>
   Effect.tryPromise(close).pipe(Effect.interruptible, Effect.timeout("2 seconds"), Effect.ignore)
 
+/** A URL may hold a password, so only its host is ever shown. Empty when ioredis could not read the URL. */
+const serverOf = (url: string): string =>
+  Either.try(() => {
+    const { host, password, username } = new URL(url)
+    decodeURIComponent(`${username}:${password}`)
+    return /^rediss?:\/\//.test(url) ? host : ""
+  }).pipe(Either.getOrElse(() => ""))
+
+/** A transaction that the server turns down says only that it was discarded. The reason is in an earlier reply. */
+const reasonOf = (error: unknown): string => {
+  const { message, previousErrors } = error as Error & { previousErrors?: ReadonlyArray<Error> }
+  return previousErrors?.[0]?.message ?? message
+}
+
+/** A password in the URL proves nothing: ioredis carries on when the server has no use for it. */
+const admitsAnyone = async (redis: Redis): Promise<boolean> => {
+  if (!redis.options.password) return true
+  const stranger = redis.duplicate({ username: "", password: "", enableReadyCheck: false, retryStrategy: () => null })
+  try {
+    await stranger.on("error", () => {}).exists(keys.workers)
+    return true
+  } catch {
+    return false
+  } finally {
+    stranger.disconnect()
+  }
+}
+
 /** A coordinator gives up on a server after five seconds. A worker waits for it to come back. */
 export const connect = Effect.fn("Queue.connect")(function* (url: string, role: "coordinator" | "worker") {
-  // The URL may hold a password, so only its host is ever shown.
-  const server = /^rediss?:\/\//.test(url) && URL.canParse(url) ? new URL(url).host : ""
+  const server = serverOf(url)
   if (server === "") {
     return yield* new InvalidRequest({
       problem: "The queue's address is not a Redis URL.",
@@ -64,6 +79,8 @@ export const connect = Effect.fn("Queue.connect")(function* (url: string, role: 
             lazyConnect: true,
             maxRetriesPerRequest: null,
             retryStrategy: () => CHECK_MS,
+            // After a failover the old primary stays connected, as a replica.
+            reconnectOnError: ({ message }) => message.startsWith("READONLY"),
             connectTimeout: 5000,
             socketTimeout: 15_000,
           }),
@@ -78,12 +95,16 @@ export const connect = Effect.fn("Queue.connect")(function* (url: string, role: 
     return client
   })
   const redis = yield* open
-  if (!redis.options.password)
-    yield* note(
-      `The queue at ${server} has no password. Agents share the network, so they could read the tasks' answers there.`,
-    )
+  // A restart can drop a password, so each new connection is vetted before any of its answers is used.
+  let exposed = admitsAnyone(redis)
+  redis.on("ready", () => void (exposed = admitsAnyone(redis)))
 
-  const lost = yield* Deferred.make<never, QueueUnavailable>()
+  const lost = yield* Deferred.make<never, QueueUnavailable | QueueOpen>()
+  const vet = Effect.promise(() => exposed).pipe(
+    Effect.flatMap((isOpen) =>
+      isOpen ? Effect.zipRight(Deferred.fail(lost, new QueueOpen({ server })), Deferred.await(lost)) : Effect.void,
+    ),
+  )
   const watch = Effect.gen(function* () {
     for (let missed = 0; missed < CHECKS_BEFORE_LOST; missed = redis.status === "ready" ? 0 : missed + 1)
       yield* Effect.sleep(CHECK_MS)
@@ -91,11 +112,13 @@ export const connect = Effect.fn("Queue.connect")(function* (url: string, role: 
   })
   if (role === "coordinator") yield* Effect.forkScoped(Effect.interruptible(watch))
 
-  const ask = <A>(request: (client: Redis) => Promise<A>): Effect.Effect<A, QueueUnavailable> =>
-    Effect.raceFirst(
-      Effect.tryPromise({ try: () => request(redis), catch: (error) => unavailable((error as Error).message) }),
-      Deferred.await(lost),
+  const ask = <A>(request: (client: Redis) => Promise<A>): Effect.Effect<A, QueueUnavailable | QueueOpen> =>
+    Effect.tryPromise({ try: () => request(redis), catch: (error) => unavailable(reasonOf(error)) }).pipe(
+      Effect.zipLeft(vet),
+      Effect.raceFirst(Deferred.await(lost)),
     )
+  // The newest command in use, so that an old server is found before anything is spent.
+  yield* ask((client) => client.getex(keys.reply("")))
 
   return {
     bullmq: { Queue, Worker },
@@ -103,6 +126,8 @@ export const connect = Effect.fn("Queue.connect")(function* (url: string, role: 
     server,
     open,
     ask,
+    /** Fails once the server can no longer be used. */
+    lost: Deferred.await(lost),
     /** Lists a record under `index` for as long as it is renewed. */
     announce: (index: string, key: string, value: string, seconds: number) =>
       ask((client) => client.multi().set(key, value, "EX", seconds).sadd(index, key).exec()),

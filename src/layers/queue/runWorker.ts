@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import * as FiberSet from "effect/FiberSet"
+import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import * as Scope from "effect/Scope"
 import type { Conditions } from "../../domain/experiment/Job.js"
@@ -47,6 +48,8 @@ const PRESENCE_SECONDS = 10
 const REPLY_SECONDS = 7 * 24 * 3600
 /** A dead worker's job is handed on within the lease and two checks: twenty seconds. */
 const leases = { lockDuration: 10_000, stalledInterval: 5000, maxStalledCount: 10, runRetryDelay: 1000 }
+/** A reply is paid for. ioredis repeats only what got no answer, not what a full server or a replica turned down. */
+const untilStored = Schedule.spaced("1 second")
 
 const complaintOf = (error: unknown): Complaint =>
   isRefusal(error)
@@ -109,7 +112,7 @@ export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOption
     const text = JSON.stringify(Schema.encodeSync(Reply)(reply))
     yield* ask((client) =>
       client.multi().set(keys.reply(key), text, "EX", REPLY_SECONDS, "NX").publish(keys.replied, key).exec(),
-    )
+    ).pipe(Effect.retry(untilStored))
   }, free.withPermits(1))
 
   const listen = Effect.fnUntraced(function* (conditions: Conditions, venue: Venue) {
@@ -180,5 +183,5 @@ export const runWorker = Effect.fn("runWorker")(function* (options: WorkerOption
   yield* note(`${name} is ready on ${connection.server}, with ${count(slots, "slot")} and ${isolation} isolation`)
   const always = <E, R>(step: Effect.Effect<void, E, R>) =>
     step.pipe(Effect.ignore, Effect.zipRight(Effect.sleep(BEAT)), Effect.forever)
-  return yield* Effect.raceFirst(always(followOffers), always(beat))
+  return yield* Effect.raceFirst(Effect.raceFirst(always(followOffers), always(beat)), connection.lost)
 }, Effect.scoped)
