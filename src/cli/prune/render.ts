@@ -52,6 +52,9 @@ export const renderPass = (pass: PassStatus): string => {
           ["basis", estimate.basis],
           ...(actual ? [["spent", costOf(actual)]] : []),
         ]),
+    pass.status === "proposed" &&
+      group?.overrides !== undefined &&
+      `\nApproval lets prune run exceed measurement.max_runs_per_cycle (${group.overrides}). For a lower cap, plan again with --max-runs.`,
     pass.status === "proposed" && sweepsAreCheaper(pass) && WHY_DEARER,
     "",
     `status: ${pass.status}${pass.status === "approved" ? `, ${count(groupItems(pass).length, "item")} left` : ""}${pass.status === "proposed" ? "; nothing runs until you approve" : ""}`,

@@ -47,8 +47,17 @@ export const PrunePlan = Schema.Struct({
   /** For measuring each item by a sweep of its own. */
   estimate: Estimate,
   /** For `prune run`, which tests them as a group. Without it, the estimate is the cap. */
-  group: Schema.optional(Schema.Struct({ expected: Estimate, cap: Estimate })),
+  group: Schema.optional(
+    Schema.Struct({
+      expected: Estimate,
+      cap: Estimate,
+      /** `measurement.max_runs_per_cycle`, when the cap is above it. */
+      overrides: Schema.optional(Schema.Number),
+    }),
+  ),
   approved: Remark,
+  /** By results file, the rows that were there at approval, which this pass did not pay for. */
+  inherited_rows: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Number })),
   finished: Remark,
   jev: Schema.optional(Schema.Unknown),
 })

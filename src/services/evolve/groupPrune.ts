@@ -1,18 +1,16 @@
 import * as Effect from "effect/Effect"
-import { scoreSequential } from "../../domain/evolve/scoreSequential.js"
 import type { Project } from "../../domain/Project.js"
 import { canLoad } from "../../domain/routing/reach.js"
 import { readChange, titleOf } from "./change.js"
-import { claimLab, conduct } from "./conduct.js"
 import { draftExperiment, type RunOptions } from "./draft.js"
 import { planSequential, provenTasks } from "./planSequential.js"
-import { readResults } from "./results.js"
 
 export interface GroupPruneOptions extends RunOptions {
   /** Live items, the most doubted first. An item without `tasks` is tested wherever its paths say that it loads. */
   readonly items: ReadonlyArray<{ readonly name: string; readonly tasks?: ReadonlyArray<string> | undefined }>
 }
 
+/** The experiment that finds which of many items can go. Those that its score accepts were confirmed together. */
 export const planGroupPrune = Effect.fn("planGroupPrune")(function* (project: Project, options: GroupPruneOptions) {
   const change = yield* readChange(
     project,
@@ -31,10 +29,3 @@ export const planGroupPrune = Effect.fn("planGroupPrune")(function* (project: Pr
   })
   return yield* planSequential(project, draft, options, (common) => ({ policy: "group", ...common, items }))
 })
-
-/** Finds which of many items can go. Those that its score accepts were confirmed together; it removes nothing. */
-export const runGroupPrune = Effect.fn("runGroupPrune")(function* (project: Project, options: GroupPruneOptions) {
-  yield* claimLab(project)
-  const { file } = yield* conduct(project, yield* planGroupPrune(project, options))
-  return scoreSequential(yield* readResults(file))
-}, Effect.scoped)

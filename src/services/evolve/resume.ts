@@ -95,16 +95,14 @@ export const planResumption = Effect.fn("planResumption")(function* (project: Pr
   }
 
   const { measurement } = project.settings
+  // A prune pass was approved with its caps, so the settings do not raise them.
+  const raised = end?.stop === "budget" && header.kind !== "prune"
   const caps = {
     rollouts:
-      header.jobs ??
-      options.maxRuns ??
-      Math.max(earlier?.rollouts ?? 0, end?.stop === "budget" ? measurement.max_runs_per_cycle : 0),
+      header.jobs ?? options.maxRuns ?? Math.max(earlier?.rollouts ?? 0, raised ? measurement.max_runs_per_cycle : 0),
     usd:
       options.budgetUsd ??
-      (earlier?.usd
-        ? Math.max(earlier.usd, end?.stop === "budget" ? measurement.budget_usd : 0)
-        : measurement.budget_usd || null),
+      (earlier?.usd ? Math.max(earlier.usd, raised ? measurement.budget_usd : 0) : measurement.budget_usd || null),
   }
   if (caps.usd !== null && !agent.reportsCost) {
     return yield* new CannotResume({

@@ -1,5 +1,4 @@
 // A prune pass from its approval to its close.
-import { join } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { knownModel } from "../../domain/cycle/Baseline.js"
@@ -7,16 +6,14 @@ import { instant } from "../../domain/cycle/dates.js"
 import { writeJson } from "../../domain/cycle/Edit.js"
 import { costOf } from "../../domain/cycle/journal.js"
 import { WrongState } from "../../domain/cycle/Ruling.js"
-import { account } from "../../domain/evolve/Results.js"
-import { knownTotal } from "../../domain/experiment/Log.js"
 import type { Project } from "../../domain/Project.js"
 import { inOrder, isOpen, nextInPass, type PrunePlan } from "../../domain/prune/Plan.js"
 import { count, dollars } from "../../domain/wording.js"
 import { runningExperiment } from "../cycle/findPhase.js"
 import { journalEdit, readPlan, readState } from "../cycle/records.js"
 import { applyChange, exclusively, finishInterruptedChange } from "../cycle/transaction.js"
-import { listResults, readResults } from "../evolve/results.js"
 import { jevSettings } from "../judge/jevSettings.js"
+import { rowsToInherit, spendingOf } from "./spending.js"
 
 const now = Effect.map(Clock.currentTimeMillis, instant)
 
@@ -44,7 +41,9 @@ export const savePlan = (project: Project, plan: PrunePlan) =>
   Effect.as(applyChange(project, [writeJson(project.paths.prunePlan, plan)]), plan)
 
 export const approvePlan = Effect.fn("approvePlan")(function* (project: Project) {
-  return yield* savePlan(project, { ...(yield* planIn(project, "proposed")), status: "approved", approved: yield* now })
+  const plan = yield* planIn(project, "proposed")
+  const inherited_rows = yield* rowsToInherit(project, plan)
+  return yield* savePlan(project, { ...plan, status: "approved", approved: yield* now, inherited_rows })
 }, exclusively)
 
 const refuseWhileRunning = Effect.fnUntraced(function* (project: Project) {
@@ -60,28 +59,6 @@ export const cancelPlan = Effect.fn("cancelPlan")(function* (project: Project) {
   yield* refuseWhileRunning(project)
   return yield* savePlan(project, { ...plan, status: "cancelled" })
 }, exclusively)
-
-/** The removal experiments that count against this plan: those that decided an item, and all begun since approval. */
-export const spendingOf = Effect.fnUntraced(function* (project: Project, plan: PrunePlan) {
-  const [from, to] = [Date.parse(plan.approved ?? ""), Date.parse(plan.finished ?? "") || Infinity]
-  const entries = (yield* listResults(project)).filter(({ file, header }) => {
-    const began = Date.parse(header.t ?? "")
-    const isRemoval = header.candidate === "" && plan.items.some(({ name }) => header.replaced.includes(name))
-    return (
-      (isRemoval && began >= from && began <= to) ||
-      plan.items.some(({ results }) => results && join(project.root, results) === file)
-    )
-  })
-  const accounts = yield* Effect.forEach(entries, ({ file }) => Effect.map(readResults(file), account))
-  return {
-    accounts,
-    actual: {
-      rollouts: accounts.reduce((sum, { rollouts }) => sum + rollouts, 0),
-      tokens_total: knownTotal(accounts.map(({ tokens_total }) => tokens_total)),
-      cost_usd_total: knownTotal(accounts.map(({ cost_usd_total }) => cost_usd_total)),
-    },
-  }
-})
 
 /** Closes the pass, and remembers its model so that the next can tell a change. */
 export const finishPass = Effect.fn("finishPass")(function* (project: Project) {

@@ -90,7 +90,15 @@ export const planPass = Effect.fn("planPass")(function* (project: Project, optio
       : [...all.filter(isGroupable), ...all.filter((item) => !isGroupable(item))].slice(0, prune.max_items)
   const rollouts = items.filter(isOpen).reduce((sum, item) => sum + item.rollouts, 0)
   const group = items.filter(isGroupable)
-  const expected = group.length === 0 ? 0 : Math.ceil(forecastGroupPrune({ seed: 0, items: group }).expected)
+  const forecast = group.length === 0 ? { expected: 0, minimum: 0 } : forecastGroupPrune({ seed: 0, items: group })
+  const expected = Math.ceil(forecast.expected)
+  const cap = options.maxRuns ?? HEADROOM * expected
+  if (cap < forecast.minimum) {
+    return yield* new InvalidRequest({
+      problem: `${count(cap, "rollout")} cannot reach a verdict: even a clear result takes ${forecast.minimum}.`,
+      remedy: `Raise --max-runs, or name fewer --items; about ${expected} are expected.`,
+    })
+  }
   const proposed: PrunePlan = {
     version: 1,
     created: instant(yield* Clock.currentTimeMillis),
@@ -104,7 +112,8 @@ export const planPass = Effect.fn("planPass")(function* (project: Project, optio
     estimate: yield* estimateRollouts(project, rollouts),
     group: {
       expected: yield* estimateRollouts(project, expected),
-      cap: yield* estimateRollouts(project, options.maxRuns ?? HEADROOM * expected),
+      cap: yield* estimateRollouts(project, cap),
+      ...(cap > measurement.max_runs_per_cycle && { overrides: measurement.max_runs_per_cycle }),
     },
   }
   const plan = yield* withDoubt(project, proposed, wanted)

@@ -1,17 +1,18 @@
 import * as Effect from "effect/Effect"
 import { removalsOf, type Ruling, VerdictMismatch, WrongState } from "../../domain/cycle/Ruling.js"
 import type { Project } from "../../domain/Project.js"
-import { groupItems, type PrunePlan } from "../../domain/prune/Plan.js"
-import { count } from "../../domain/wording.js"
+import { groupItems } from "../../domain/prune/Plan.js"
+import { forecastGroupPrune } from "../../domain/sequential/groupPruneSummary.js"
 import { planEdits, settleRemoval } from "../cycle/settleRemoval.js"
 import { standingOf } from "../cycle/standing.js"
 import { applyChange, changingItems, exclusively } from "../cycle/transaction.js"
-import { claimLab } from "../evolve/conduct.js"
+import { claimLab, conduct } from "../evolve/conduct.js"
 import { detach } from "../evolve/detach.js"
 import type { RunOptions } from "../evolve/draft.js"
-import { planGroupPrune, runGroupPrune } from "../evolve/groupPrune.js"
+import { planGroupPrune } from "../evolve/groupPrune.js"
 import { currentPlan } from "./oneByOne.js"
-import { approvedPlan, passStatus, spendingOf } from "./pass.js"
+import { approvedPlan, passStatus } from "./pass.js"
+import { allowanceOf, spendingOf, withinAllowance } from "./spending.js"
 
 export type PassOptions = Pick<RunOptions, "budgetUsd" | "parallel">
 
@@ -26,9 +27,11 @@ const needsRerun = (ruling: Ruling) => removalsOf(ruling).every(({ verdict }) =>
 
 /**
  * The group test that the plan's open items need, within what is left of the approved cap. Nothing when it has
- * already been run. The judge's order plays no part, since order can decide which of two overlapping items goes.
+ * already been run; else the scope holds the lab. The judge's order plays no part, since order can
+ * decide which of two overlapping items goes.
  */
-const remainingTest = Effect.fn("remainingTest")(function* (project: Project, plan: PrunePlan) {
+const remainingTest = Effect.fn("remainingTest")(function* (project: Project, options: PassOptions) {
+  const plan = yield* exclusively(currentPlan(project), project)
   const items = groupItems(plan)
   if (items.length === 0) return undefined
   const earlier = yield* groupTestOf(
@@ -39,14 +42,22 @@ const remainingTest = Effect.fn("remainingTest")(function* (project: Project, pl
   const isOwn = accounts.some(({ file }) => file === earlier?.file)
   if (earlier && isOwn && (earlier.finished || earlier.truncated) && !needsRerun(earlier)) return undefined
 
-  const continues = earlier && (!earlier.finished || earlier.incomplete) ? earlier.file : undefined
-  const spent = accounts.reduce((sum, { file, rollouts }) => sum + (file === continues ? 0 : rollouts), 0)
-  const cap = (plan.group?.cap ?? plan.estimate).rollouts
-  if (spent < cap) return { items, tasks: [...new Set(items.flatMap(({ tasks }) => tasks))], maxRuns: cap - spent }
-  return yield* new WrongState({
-    problem: `The ${count(cap, "rollout")} that were approved are spent.`,
-    remedy: "Run `cortex prune cancel`, then plan and approve the rest.",
-  })
+  const left = allowanceOf(project, plan, accounts, options.budgetUsd)
+  const continues = earlier !== undefined && (!earlier.finished || earlier.incomplete)
+  // A log of this pass may lack only its end record, which costs nothing.
+  const needed = accounts.length === 0 || continues ? 0 : forecastGroupPrune({ seed: 0, items }).minimum
+  if (!(continues && isOwn) && (left.rollouts < needed || (left.usd ?? Infinity) <= 0)) {
+    return yield* new WrongState({
+      problem: "Too little is left of what was approved to test the open items.",
+      remedy: "Run `cortex prune cancel`, then plan and approve the rest.",
+    })
+  }
+  const tasks = [...new Set(items.flatMap((item) => item.tasks))]
+  yield* claimLab(project)
+  return yield* withinAllowance(
+    yield* planGroupPrune(project, { ...options, items, tasks, maxRuns: left.rollouts }),
+    left,
+  )
 })
 
 const settle = Effect.fnUntraced(function* (project: Project) {
@@ -65,9 +76,9 @@ const settle = Effect.fnUntraced(function* (project: Project) {
 
 /** Carries out the approved plan by group testing, and buries the items that were accepted together. Resumable. */
 export const runPass = Effect.fn("runPass")(function* (project: Project, options: PassOptions = {}) {
-  const test = yield* remainingTest(project, yield* exclusively(currentPlan(project), project))
-  if (test !== undefined)
-    yield* runGroupPrune(project, { parallel: options.parallel, budgetUsd: options.budgetUsd, ...test })
+  yield* Effect.scoped(
+    Effect.flatMap(remainingTest(project, options), (test) => (test ? conduct(project, test) : Effect.void)),
+  )
   yield* changingItems(settle(project), project)
   return yield* passStatus(project)
 })
@@ -78,12 +89,7 @@ export const startPass = Effect.fn("startPass")(function* (
   options: PassOptions & { readonly queue?: string | undefined } = {},
 ) {
   const { budgetUsd, parallel, queue } = options
-  const test = yield* remainingTest(project, yield* exclusively(currentPlan(project), project))
-  const planned =
-    test &&
-    (yield* Effect.scoped(
-      Effect.zipRight(claimLab(project), planGroupPrune(project, { budgetUsd, parallel, ...test })),
-    ))
+  const planned = yield* Effect.scoped(remainingTest(project, options))
   if (!planned?.atMost) return yield* runPass(project, options)
   const flags = Object.entries({ "--budget-usd": budgetUsd, "--parallel": parallel }).flatMap(([flag, value]) =>
     value === undefined ? [] : [flag, `${value}`],
