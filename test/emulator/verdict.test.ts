@@ -7,6 +7,7 @@ import { executionsOf, runSummary } from "../../src/domain/emulator/report/execu
 import { preferenceOf } from "../../src/domain/emulator/report/residualJudge.js"
 import { Status, unknownCost } from "../../src/domain/emulator/runtime/Run.js"
 import { recommend } from "../../src/domain/emulator/verdict/recommend.js"
+import { lot } from "../../src/domain/stats/lot.js"
 import { action, atlasOf, decision, draftsOf, episode, sessionDraft } from "./support.js"
 
 const holdout = { split: { partition: "holdout" }, tags: ["aim"] }
@@ -52,6 +53,8 @@ const rowOf = (t, v, status, more = {}) => ({
   ...more,
 })
 
+const TRIALS = 2000
+
 const marks = {
   "+": "pass",
   "-": "hard_fail",
@@ -80,9 +83,14 @@ describe("a recommendation", () => {
   it.each([
     ["adopt", "beyond chance", {}],
     ["adopt", "beyond chance", { other: "++- +--" }],
-    ["reject", "protected verifies", { guard: "++- +--" }],
-    ["reject", "newly fails the critical", { other: "+++ ++-" }],
-    ["reject", "targeted h1", { h1: "++- +--" }],
+    ["reject", "protected verifies", { guard: "+++ ---" }],
+    ["reject", "protected verifies", { guard: "+++ ---", other: "++- +++" }],
+    ["insufficient_evidence", "protected verifies, though within chance", { guard: "+++ ---", other: "+-- ++-" }],
+    ["reject", "newly fails the critical", { other: "+++ ---" }],
+    ["reject", "targeted charts together", { h1: "++- ---", h2: "++- ---" }],
+    ["insufficient_evidence", "protected verifies, though within chance", { guard: "++- +--" }],
+    ["insufficient_evidence", "critical verifies, though within chance", { other: "+++ ++-" }],
+    ["insufficient_evidence", "h1 is targeted and passes less often, though", { h1: "++- +--" }],
     ["insufficient_evidence", "no targeted holdout chart improved", { h1: "--- ---", h2: "--- ---", other: "--- +++" }],
     ["insufficient_evidence", "within chance", { h1: "+-- ++-", h2: "--- +--" }],
     ["insufficient_evidence", "cannot select", { hint: "+++ ---" }],
@@ -100,7 +108,37 @@ describe("a recommendation", () => {
       "1 untouched holdout group",
     )
     const guarding = { ...plan, harnesses: [arm("base"), arm("new", { protected_chart_tags: ["kept"] })] }
-    expect(recommend(atlas, guarding, rowsOf({ other: "++- +--" }))[0].recommendation).toBe("reject")
+    expect(recommend(atlas, guarding, rowsOf({ other: "++- +--" }))[0].reason).toContain("protected kept")
+  })
+
+  it("rejects on one run where runs repeat exactly", () => {
+    const exact = { ...atlas, contract: { ...atlas.contract, actor: { kind: "command", deterministic: true } } }
+    const rows = rowsOf({ guard: "+ -", other: "+ +", hint: "+ +", h1: "- +", h2: "- +" })
+    expect([exact, atlas].map((each) => recommend(each, { ...plan, repeats: 1 }, rows)[0].recommendation)).toEqual([
+      "reject",
+      "insufficient_evidence",
+    ])
+  })
+
+  it.each([
+    [5, 0.5, 3],
+    [5, 0.5, 5],
+    [20, 0.5, 3],
+    [20, 0.9, 3],
+  ])("rarely rejects a placebo on %i charts that pass at %f, in %i runs each", (size, rate, repeats) => {
+    const ids = Array.from({ length: size }, (_, index) => `c${index}`)
+    const noisy = atlasOf(draftsOf(...ids.map((id) => decision(id, holdout))))
+    let draws = 0
+    const runs = (t, v) =>
+      Array.from({ length: repeats }, () => rowOf(t, v, lot(1, draws++) < rate ? "pass" : "hard_fail"))
+    const placebo = () => ids.flatMap((t) => [...runs(t, "base"), ...runs(t, "new")])
+    const verdicts = Array.from(
+      { length: TRIALS },
+      () => recommend(noisy, { ...plan, repeats }, placebo())[0].recommendation,
+    )
+    const share = (verdict) => verdicts.filter((each) => each === verdict).length / TRIALS
+    expect(share("reject")).toBeLessThanOrEqual(0.05)
+    expect(share("adopt")).toBeLessThanOrEqual(0.05)
   })
 
   it("lets no gain, saving or preference outweigh a protected hard failure", () => {
@@ -124,7 +162,7 @@ describe("a recommendation", () => {
               : { ...row, spent: { tokens: 0, cost_usd: 0, latency_ms: 0 } },
           )
           const preferences = new Map([["guard", { result, order_stable: true, evidence_refs: [] }]])
-          return comparisonFile(plan, recommend(atlas, plan, rows)[0], preferences).recommendation === "reject"
+          return comparisonFile(plan, recommend(atlas, plan, rows)[0], preferences).recommendation !== "adopt"
         },
       ),
     )

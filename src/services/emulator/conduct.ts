@@ -7,7 +7,14 @@ import { fingerprintValue, shortFingerprint } from "../../domain/emulator/finger
 import { logRef, runsFolder } from "../../domain/emulator/report/executions.js"
 import { RunResult, type RunRow } from "../../domain/emulator/runtime/Run.js"
 import { stop } from "../../domain/emulator/Stop.js"
-import { HOLDOUT_LOG, HoldoutUse, isStart, type Plan, type PlannedArm } from "../../domain/emulator/verdict/Plan.js"
+import {
+  HOLDOUT_LOG,
+  HoldoutUse,
+  isRepeatable,
+  isStart,
+  type Plan,
+  type PlannedArm,
+} from "../../domain/emulator/verdict/Plan.js"
 import { latestAttempts, settledRows, type Summary } from "../../domain/experiment/Log.js"
 import type { Policy } from "../../domain/experiment/Policy.js"
 import type { Slot } from "../../domain/experiment/Row.js"
@@ -79,8 +86,6 @@ export const freezePlan = Effect.fn("freezePlan")(function* (setting: Setting, w
       "an agent is given only its model; put other settings in the harness's files",
     )
 
-  const repeatable =
-    actor?.deterministic === true && atlas.charts.every(({ world }) => world?.machine?.noise === undefined)
   const { permission_mode, rollout_env, setup } = conditions.environment
   const frozen = {
     mode,
@@ -95,7 +100,7 @@ export const freezePlan = Effect.fn("freezePlan")(function* (setting: Setting, w
       conditions.rollout_timeout_s,
     ]),
     harnesses: [planned(arms[0]), ...arms.slice(1).map(planned)] as const,
-    repeats: wanted.repeats ?? (repeatable ? policy.deterministic_repeats : policy.stochastic_repeats),
+    repeats: wanted.repeats ?? (isRepeatable(atlas) ? policy.deterministic_repeats : policy.stochastic_repeats),
     isolation,
     chart_ids: wanted.chartIds?.toSorted() ?? null,
   }

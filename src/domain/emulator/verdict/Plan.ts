@@ -46,6 +46,10 @@ export const HOLDOUT_LOG = "holdout-use.jsonl"
 export const chartsOf = (atlas: Atlas, { chart_ids }: Pick<Plan, "chart_ids">): ReadonlyArray<BoundChart> =>
   chart_ids === null ? atlas.charts : atlas.charts.filter(({ chart }) => chart_ids.includes(chart.chart_id))
 
+/** Whether a run, made again, would go the same way. */
+export const isRepeatable = ({ contract, charts }: Atlas): boolean =>
+  contract.actor?.deterministic === true && charts.every(({ world }) => world?.machine?.noise === undefined)
+
 /** Why policy keeps a chart from running, if it does. */
 export const exclusionOf = (
   plan: Pick<Plan, "mode" | "isolation" | "consumed_groups">,

@@ -7,6 +7,12 @@ import { exclusionOf, type Plan, type PlannedArm } from "./Plan.js"
 
 export type ChartResult = "improved" | "regressed" | "noninferior" | "ambiguous" | "invalid"
 
+/** A way in which the candidate did worse, with each arm's runs that were free of it. */
+export interface Harm {
+  readonly what: string
+  readonly counts: TaskCounts
+}
+
 export interface ChartComparison {
   readonly bound: BoundChart
   readonly baseline: ReadonlyArray<RunRow>
@@ -22,8 +28,7 @@ export interface ChartComparison {
   readonly hardDelta: Readonly<Record<string, number>>
   readonly stateDelta: Readonly<Record<string, number>>
   readonly protectedRegressions: ReadonlyArray<string>
-  /** Critical checks that only the candidate failed. */
-  readonly newCritical: ReadonlyArray<string>
+  readonly harms: ReadonlyArray<Harm>
 }
 
 const failuresOf = (rows: ReadonlyArray<RunRow>) =>
@@ -66,6 +71,23 @@ export const compareChart = (
     )
   const guarded = result === "regressed" ? tags.filter((tag) => arm.protected_chart_tags.includes(tag)) : []
 
+  const worsened = evaluator.protected_dimensions.filter((id) => rise(id) > 0)
+  const newCritical = new Set(
+    after.filter(({ id, critical }) => critical && !before.some((check) => check.id === id)).map(({ id }) => id),
+  )
+  const targeted = arm.affected_chart_tags.length === 0 || tags.some((tag) => arm.affected_chart_tags.includes(tag))
+  const onCheck = (id: string) => {
+    const upheld = (runs: ReadonlyArray<RunRow>) =>
+      countsOf(runs.map((run) => failuresOf([run]).every((check) => check.id !== id)))
+    return { base: upheld(baseline), candidate: upheld(candidate) }
+  }
+  const harms = [
+    ...worsened.map((id) => ({ what: `worsens the protected ${id}`, counts: onCheck(id) })),
+    ...guarded.map((tag) => ({ what: `worsens the protected ${tag}`, counts })),
+    ...[...newCritical].map((id) => ({ what: `newly fails the critical ${id}`, counts: onCheck(id) })),
+    ...(targeted && result === "regressed" ? [{ what: "is targeted and passes less often", counts }] : []),
+  ]
+
   const policy = exclusionOf(plan, bound)
   const standing = standingOf(bound)
   const weak = reaches(standing, "harness_selection")
@@ -84,14 +106,10 @@ export const compareChart = (
     result,
     excluded: (policy && describeFinding(policy)) ?? gap ?? weak ?? tie ?? null,
     gap: gap !== undefined,
-    targeted: arm.affected_chart_tags.length === 0 || tags.some((tag) => arm.affected_chart_tags.includes(tag)),
+    targeted,
     hardDelta: deltas((stage) => stage !== "state_diff"),
     stateDelta: deltas((stage) => stage === "state_diff"),
-    protectedRegressions: [...evaluator.protected_dimensions.filter((id) => rise(id) > 0), ...guarded],
-    newCritical: [
-      ...new Set(
-        after.filter(({ id, critical }) => critical && !before.some((check) => check.id === id)).map(({ id }) => id),
-      ),
-    ],
+    protectedRegressions: [...worsened, ...guarded],
+    harms,
   }
 }

@@ -1,11 +1,12 @@
 import * as Arr from "effect/Array"
 import type { Summary } from "../../experiment/Log.js"
+import type { TaskCounts } from "../../stats/Counts.js"
 import { evidenceBeyondChance, type Interval, passRateDifference } from "../../stats/difference.js"
 import { count } from "../../wording.js"
 import { type Atlas, isHoldout } from "../closure/Atlas.js"
 import type { RunRow } from "../runtime/Run.js"
 import { type ChartComparison, compareChart } from "./compareChart.js"
-import { chartsOf, type Plan, type PlannedArm } from "./Plan.js"
+import { chartsOf, isRepeatable, type Plan, type PlannedArm } from "./Plan.js"
 
 export type Recommendation = "adopt" | "reject" | "insufficient_evidence"
 
@@ -23,18 +24,35 @@ export interface Comparison {
 
 const idOf = ({ bound }: ChartComparison) => bound.chart.chart_id
 
-const harmIn = (chart: ChartComparison): string | undefined => {
-  if (chart.protectedRegressions.length > 0)
-    return `${idOf(chart)} worsens the protected ${chart.protectedRegressions.join(", ")}`
-  if (chart.newCritical.length > 0) return `${idOf(chart)} newly fails the critical ${chart.newCritical.join(", ")}`
-  return chart.targeted && chart.result === "regressed" ? `the targeted ${idOf(chart)} passes less often` : undefined
+const harmsIn = (charts: ReadonlyArray<ChartComparison>) =>
+  charts.flatMap((chart) => chart.harms.map(({ what, counts }) => ({ chart, counts, text: `${idOf(chart)} ${what}` })))
+
+const isLoss = (counts: ReadonlyArray<TaskCounts>, alpha = ALPHA) => evidenceBeyondChance(counts).pWorse <= alpha
+
+/** Whether its runs vary within an arm, and so much that another deal of them would look like a loss. */
+const isErratic = ({ counts: { base, candidate } }: ChartComparison) => {
+  const passes = base.passes + candidate.passes
+  const most = Math.min(passes, base.runs)
+  return (
+    [base, candidate].some((arm) => arm.passes > 0 && arm.passes < arm.runs) &&
+    isLoss([{ base: { ...base, passes: most }, candidate: { ...candidate, passes: passes - most } }])
+  )
 }
 
-const firstHarm = (charts: ReadonlyArray<ChartComparison>) => charts.map(harmIn).find((harm) => harm !== undefined)
+/** Harm that luck does not explain. Each erratic chart was another chance of bad luck, so they share the limit. */
+const provenHarm = (charts: ReadonlyArray<ChartComparison>, repeatable: boolean): string | undefined => {
+  const erratic = new Set(charts.filter(isErratic))
+  const alone = harmsIn(charts).find(
+    ({ chart, counts }) => repeatable || isLoss([counts], ALPHA / (erratic.size + Number(!erratic.has(chart)))),
+  )
+  const together = isLoss(charts.filter(({ targeted }) => targeted).map(({ counts }) => counts))
+  return alone?.text ?? (together ? "the targeted charts together pass less often" : undefined)
+}
 
 const decide = (
   charts: ReadonlyArray<ChartComparison>,
   evidence: Comparison["evidence"],
+  repeatable: boolean,
 ): readonly [Recommendation, string] => {
   const lacking = (reason: string) => ["insufficient_evidence", reason] as const
   const gaps = charts.filter(({ gap, bound }) => gap && bound.entry.required)
@@ -44,11 +62,13 @@ const decide = (
   if (gap) return lacking(`the required ${idOf(gap)} does not count: ${gap.excluded}`)
 
   const eligible = charts.filter(({ excluded }) => excluded === null)
-  const harm = firstHarm(eligible)
+  const harm = provenHarm(eligible, repeatable)
   if (harm !== undefined) return ["reject", `regression: ${harm}`]
-  // A chart that cannot select cannot reject either, yet nothing is adopted over its protest.
-  const protest = firstHarm(charts)
-  if (protest !== undefined) return lacking(`observed_association: ${protest}, though that chart cannot select`)
+  // Nothing is adopted over a harm, even one that cannot reject.
+  const [doubt] = harmsIn(eligible)
+  if (doubt) return lacking(`observed_association: ${doubt.text}, though within chance`)
+  const [protest] = harmsIn(charts)
+  if (protest) return lacking(`observed_association: ${protest.text}, though that chart cannot select`)
 
   const holdout = eligible.filter(({ bound }) => isHoldout(bound))
   const groups = new Set(holdout.map(({ bound }) => bound.chart.split.group_id)).size
@@ -79,7 +99,7 @@ export const recommend = (atlas: Atlas, plan: Plan, settled: ReadonlyArray<RunRo
       alpha: ALPHA / candidates.length,
       difference: passRateDifference(unseen),
     }
-    const [recommendation, reason] = decide(charts, evidence)
+    const [recommendation, reason] = decide(charts, evidence, isRepeatable(atlas))
     return { arm, charts, evidence, recommendation, reason }
   })
 }
