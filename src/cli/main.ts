@@ -1,11 +1,9 @@
 #!/usr/bin/env node
-// Kept free of Effect, so that help and the version answer at once.
-import { createRequire } from "node:module"
-import { join } from "node:path"
-import { catalogue, findListing, sections } from "./catalogue.js"
-import { loadCompiled } from "./framework/compiled.js"
+// Kept free of Effect, so that help and the version answer at once. Built as CommonJS, which Node starts sooner.
+import { catalogue, findListing, programFor, sections } from "./catalogue.js"
+import { loadCompiled, manifest } from "./framework/compiled.js"
 import { groupOf, groupOverview, overview } from "./framework/overview.js"
-import type * as Program from "./program.js"
+import type { Program } from "./framework/start.js"
 
 const typed = process.argv.slice(2)
 const args =
@@ -20,12 +18,16 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 if (asksForHelp(args)) {
   console.log(overview(sections))
 } else if (args[0] === "--version" || args[0] === "-V") {
-  console.log((createRequire(import.meta.url)("cortex-evolve/package.json") as { version: string }).version)
+  console.log((require(manifest) as { version: string }).version)
 } else if (listing === undefined && group.length > 0 && asksForHelp(args.slice(1))) {
   console.log(groupOverview(args[0] ?? "", group))
 } else {
-  const { exports, remember } = loadCompiled(join(import.meta.dirname, "program.cjs"), listing?.name ?? "unknown")
-  process.exitCode = await (exports as typeof Program).run(args)
-  // Help and refusals stop short of most of a command's code.
-  if (process.exitCode === 0 && !args.some((arg) => asksForHelp([arg]))) remember()
+  const { exports, remember } = loadCompiled(programFor(listing), listing?.name ?? "unknown")
+  // Node takes a promise that can no longer settle for success.
+  process.exitCode = 1
+  void (exports as { run: Program }).run(listing?.name, args).then((exitCode) => {
+    process.exitCode = exitCode
+    // Help and refusals stop short of most of a command's code.
+    if (exitCode === 0 && !args.some((arg) => asksForHelp([arg]))) remember()
+  })
 }

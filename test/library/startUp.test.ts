@@ -29,3 +29,8 @@ test("the code cache is used when sound, and replaced when it is cut short or be
     expect(readFileSync(cache).equals(spoiled)).toBe(false)
   }
 })
+
+test("the everyday bundle holds neither the report's charts nor the unused parts of Schema", () => {
+  const code = readFileSync(join(packageRoot, "dist/cli/everyday.js"), "utf8")
+  expect(["BigDecimalFromSelf", "transverse-mercator"].filter((name) => code.includes(name))).toEqual([])
+})

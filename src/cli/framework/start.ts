@@ -32,7 +32,7 @@ const unknownCommand = (args: ReadonlyArray<string>) =>
   })
 
 /** Runs one command line and gives its exit status. The only place that runs effects or hears signals. */
-export const start = async (listing: Listing | undefined, args: ReadonlyArray<string>): Promise<number> => {
+const start = async (listing: Listing | undefined, args: ReadonlyArray<string>): Promise<number> => {
   const command = (await listing?.load())?.default
   const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args
   if (listing && command && (flags.includes("--help") || flags.includes("-h"))) {
@@ -62,3 +62,14 @@ export const start = async (listing: Listing | undefined, args: ReadonlyArray<st
   console.error(inert(`${(exitCode !== 130 && command?.refusalLabel) || "error"}: ${message}\n${remedy}`))
   return exitCode
 }
+
+export type Program = (name: string | undefined, args: ReadonlyArray<string>) => Promise<number>
+
+/** What a bundle of these commands gives to `main.ts`, which has already found the command's name. */
+export const programOf =
+  (listings: ReadonlyArray<Listing>): Program =>
+  (name, args) =>
+    start(
+      listings.find((listing) => listing.name === name),
+      args,
+    )

@@ -9,5 +9,4 @@ export const listings: ReadonlyArray<Listing> = [
   { name: "doctor", summary: "Check that this machine can run an experiment", load: () => import("./doctor.js") },
   { name: "clean", summary: "Free cached snapshots and stale workspaces", load: () => import("./clean.js") },
   { name: "demo", summary: "See three verdicts on a small repository, with no key", load: () => import("./demo.js") },
-  { name: "schema", summary: "Print the JSON Schema of a file that you edit", load: () => import("./schema.js") },
 ]

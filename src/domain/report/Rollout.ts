@@ -1,8 +1,7 @@
 import * as Schema from "effect/Schema"
+import { Array as List, NullOr, String as Text, Struct } from "effect/Schema"
 import { latestAttempts } from "../experiment/Log.js"
 import { resultFields, type Row, unknowable } from "../experiment/Row.js"
-
-const { Array: List, NullOr, String: Text, Struct } = Schema
 
 /** What reports read of a row, whatever the kind of experiment. */
 export const ReportedResult = Struct({
