@@ -1,7 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { DUMMY_KEY, fault, hang, mockApi, refusal, shell, tool } from "../support/mockApi.js"
+import { readClaudeStream } from "../../src/domain/agent/claudeStream.js"
+import { DUMMY_KEY, fault, hang, mockApi, refusal, shell, stopped, tool } from "../support/mockApi.js"
 import { sandbox, writeFiles } from "../support/sandbox.js"
 import { identify, outputs, rule, runOnce, skill } from "./support.js"
 
@@ -126,11 +127,21 @@ describe("the real claude", () => {
     ["login", fault(401)],
     ["quota", fault(400, "Your credit balance is too low to access the Anthropic API.")],
     ["limit", fault(400, "prompt is too long: 300000 tokens > 200000 maximum")],
+    ["limit", stopped("max_tokens")],
+    ["limit", stopped("model_context_window_exceeded")],
+    ["limit", stopped("tool_use")],
+    ["login", fault(400, "This organization has been disabled.")],
     ["completed", refusal],
   ])("ends as %s on %j", async (ending, reply) => {
     const { box } = await connected(() => reply)
     const settings = { environment: { rollout_env: { CLAUDE_CODE_MAX_RETRIES: 0 } } }
     expect((await runOnce(box, { settings, model: "claude-haiku-4-5" })).ending).toBe(ending)
+  })
+
+  it("sees a spent quota after it was tried on older models", async () => {
+    const { box, api } = await connected(() => fault(400, "You have reached your specified API usage limits."))
+    expect((await runOnce(box)).ending).toBe("quota")
+    expect(api.requests.at(-1).body.model).not.toBe(api.requests[0].body.model)
   })
 
   it("refuses a model that the API does not offer", async () => {
@@ -178,18 +189,21 @@ describe("a stand-in for claude", () => {
     })
   })
 
-  it("receives proxies and the chosen cloud's variables, and no others", async () => {
-    const proxy = "http://127.0.0.1:1"
-    const box = sandbox({ env: { HTTPS_PROXY: proxy, AWS_REGION: "eu-west-1", GITHUB_TOKEN: "x", CLAUDECODE: "1" } })
-    writeFiles(box.bin, {
-      claude: standIn("2.1.300", 'echo "$HTTPS_PROXY,$AWS_REGION,$GITHUB_TOKEN,$CLAUDECODE" > seen'),
-    })
-    await runOnce(box)
-    expect(box.read("seen")).toBe(`${proxy},,,\n`)
-    box.env.CLAUDE_CODE_USE_BEDROCK = "1"
-    await runOnce(box)
-    expect(box.read("seen")).toBe(`${proxy},eu-west-1,,\n`)
-  })
+  it.each(["BEDROCK", "MANTLE", "ANTHROPIC_AWS"])(
+    "receives proxies, the variables of %s, and no others",
+    async (cloud) => {
+      const proxy = "http://127.0.0.1:1"
+      const box = sandbox({ env: { HTTPS_PROXY: proxy, AWS_REGION: "eu-west-1", GITHUB_TOKEN: "x", CLAUDECODE: "1" } })
+      writeFiles(box.bin, {
+        claude: standIn("2.1.300", 'echo "$HTTPS_PROXY,$AWS_REGION,$GITHUB_TOKEN,$CLAUDECODE" > seen'),
+      })
+      await runOnce(box)
+      expect(box.read("seen")).toBe(`${proxy},,,\n`)
+      box.env[`CLAUDE_CODE_USE_${cloud}`] = "1"
+      await runOnce(box)
+      expect(box.read("seen")).toBe(`${proxy},eu-west-1,,\n`)
+    },
+  )
 
   it("is another agent when a variable chooses another model", async () => {
     const box = sandbox()
@@ -206,4 +220,24 @@ describe("a stand-in for claude", () => {
     writeFiles(box.bin, { claude: standIn("2.1.99") })
     expect((await identify(box)).message).toContain("2.1.99 is older than")
   })
+})
+
+const failure = (error, result = "") => [
+  { type: "assistant", error },
+  { type: "result", is_error: true, terminal_reason: "api_error", result },
+]
+const fellBack = (scope) => [{ type: "system", subtype: "model_refusal_fallback", scope }, { type: "result" }]
+
+it.each([
+  ["login", failure("cloud_credential_error")],
+  ["login", failure("account_on_hold")],
+  ["quota", failure("rate_limit", "You've reached your Opus limit")],
+  ["quota", failure("rate_limit", "Your seat type doesn't include usage")],
+  ["quota", failure("rate_limit", "Your usage allocation has been disabled by your admin")],
+  ["limit", [{ type: "result", is_error: true, terminal_reason: "rapid_refill_breaker" }]],
+  ["infrastructure", fellBack("session")],
+  ["completed", fellBack("local")],
+])("reads %s from %j", (ending, events) => {
+  const run = { stdout: events.map((event) => JSON.stringify(event)).join("\n"), stderr: "", exitCode: 0, secs: 1 }
+  expect(readClaudeStream(run, { root: "/", prompt: "", items: [] }).ending).toBe(ending)
 })

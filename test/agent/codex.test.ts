@@ -6,10 +6,10 @@ import { identify, outputs, runOnce, skill } from "./support.js"
 
 const settings = { agent: { name: "codex" } }
 
-const connected = async (model) => {
+const connected = async (model, headers) => {
   const box = sandbox()
   box.commit({ "a.txt": "a\n" })
-  const api = await mockApi(model)
+  const api = await mockApi(model, headers)
   api.connect(box)
   return { box, api }
 }
@@ -64,9 +64,30 @@ describe("the real codex", () => {
     ["infrastructure", fault(500)],
     ["login", fault(401)],
     ["quota", fault(402, "You exceeded your current quota.")],
+    ["quota", { ...fault(429), error: { type: "usage_not_included" } }],
+    ["infrastructure", fault(502, "Bad gateway", { "x-request-id": "ab-402-cd" })],
+    ["completed", { ...fault(400, ""), error: { code: "cyber_policy" } }],
   ])("ends as %s on %j", async (ending, reply) => {
     const { box } = await connected(() => reply)
     expect(await runOnce(box, { settings })).toMatchObject({ ending, tokens: null })
+  })
+
+  it("does not count a run that the API gave to another model", async () => {
+    const { box } = await connected(undefined, { "openai-model": "another" })
+    expect(await runOnce(box, { settings })).toMatchObject({
+      ending: "infrastructure",
+      detail: expect.stringContaining("-> another"),
+    })
+  })
+
+  it("runs a provider's token command outside the sandbox", async () => {
+    const { box, api } = await connected()
+    const provider = `name = "m", base_url = "${api.url}/v1", auth = { command = "cat", args = ["token"] }`
+    writeFiles(box.home, { ".codex/config.toml": `model_provider = "m"\nmodel_providers.m = { ${provider} }\n` })
+    expect((await identify(box, settings)).remedy).toContain("auth.command")
+    writeFiles(box.home, { ".codex/token": "printed-123456789\n" })
+    expect((await runOnce(box, { settings })).ending).toBe("completed")
+    expect(api.requests[0].headers.authorization).toBe("Bearer printed-123456789")
   })
 
   it("names a broken config.toml without quoting it", async () => {

@@ -16,6 +16,8 @@ export const tool = (name, input) => ({ name, input })
 export const fault = (status, message = `mock ${status}`, headers = {}) => ({ status, message, headers })
 export const hang = { hang: true }
 export const refusal = { refusal: true }
+/** Text from Anthropic's API that ends for another reason than the turn's end. */
+export const stopped = (stop_reason, stop_details) => ({ refusal: true, stop: { stop_reason, stop_details } })
 
 const stringsIn = (value) =>
   typeof value === "string" ? [value] : typeof value === "object" ? Object.values(value ?? {}).flatMap(stringsIn) : []
@@ -48,7 +50,7 @@ const anthropic = {
       { type: "content_block_start", index: 0, content_block: block },
       { type: "content_block_delta", index: 0, delta },
       { type: "content_block_stop", index: 0 },
-      { type: "message_delta", delta: { stop_reason }, usage },
+      { type: "message_delta", delta: { stop_reason, ...reply.stop }, usage },
       { type: "message_stop" },
     ]
   },
@@ -80,9 +82,9 @@ const openAi = {
  * Serves until the test ends. `model(request)` gives the next reply, or a whole script as an array, of which the
  * entry at `request.turn` is used ("Done." past its end). A request has:
  * `agent`, `turn` (tool results so far), `results` (`{output, failed}`), `context` (every string that the model would
- * read), `has(text)`, `path`, `body` and `headers`.
+ * read), `has(text)`, `path`, `body` and `headers`. Every stream is sent with the `headers` given here.
  */
-export const mockApi = async (model = () => "Done.") => {
+export const mockApi = async (model = () => "Done.", headers = {}) => {
   const requests = []
   let faults = { reply: undefined, times: 0 }
   const answer = async (incoming, response) => {
@@ -108,11 +110,13 @@ export const mockApi = async (model = () => "Done.") => {
     const reply = Array.isArray(planned) ? (planned[request.turn] ?? "Done.") : planned
     if (reply.hang) return
     if (reply.status === undefined) {
-      response.writeHead(200, { "content-type": "text/event-stream" })
+      response.writeHead(200, { "content-type": "text/event-stream", ...headers })
       return response.end(frames(dialect.events(reply, id, body)))
     }
     response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers })
-    response.end(JSON.stringify({ type: "error", error: { type: "api_error", message: reply.message } }))
+    response.end(
+      JSON.stringify({ type: "error", error: { type: "api_error", message: reply.message, ...reply.error } }),
+    )
   }
   const server = createServer((incoming, response) =>
     answer(incoming, response).catch((error) => response.writeHead(400).end(JSON.stringify({ error: String(error) }))),

@@ -89,14 +89,24 @@ const loadingIn = (events: ReadonlyArray<Fields>, steps: ReadonlyArray<Step>, co
 
 /** A passing rate limit is worded much alike: "Server is temporarily limiting requests (not your usage limit)". */
 const SPENT =
-  /(?<!not your )usage limit|hit your .{0,40}limit|(?<!rate )limit reached|out of (extra )?usage|credit balance|spend(ing)? limit/i
+  /(?<!not your )usage (limit|credits|allocation)|^You.ve (hit|reached) your|hit your .{0,40}limit|(?<!rate )limit reached|(out of|doesn.t include) (extra )?usage|credit balance|spend(ing)? limit/i
+
+const REFUSED_LOGIN =
+  /^(authentication_failed|oauth_org_not_allowed|account_on_hold|verification_required|cloud_credential_error)$/
+const DISABLED = /disabled organization|disabled for your org/i
+
+/** Endings that the agent brought on itself. Trying these again would leave only an arm's lucky runs. */
+const OWN_LIMIT = /max_turns|budget|prompt_too_long|blocking_limit|rapid_refill_breaker|malformed_tool_use/
 
 const apiFailure = (events: ReadonlyArray<Fields>, result: Fields): Ending => {
-  const error = events.findLast((event) => event.type === "assistant")?.error
+  const error = textIn(events.findLast((event) => event.type === "assistant")?.error)
   const status = result.api_error_status
   if (result.stop_reason === "refusal") return "completed"
+  // Also when the context window fills up in the middle of an answer.
+  if (error === "max_output_tokens") return "limit"
   if (error === "billing_error" || status === 402 || SPENT.test(textIn(result.result))) return "quota"
-  return error === "authentication_failed" || status === 401 || status === 403 ? "login" : "infrastructure"
+  const refused = REFUSED_LOGIN.test(error) || DISABLED.test(textIn(result.result)) || status === 401 || status === 403
+  return refused ? "login" : "infrastructure"
 }
 
 /** Time that went on waiting for the API is not the agent's slowness. */
@@ -107,16 +117,23 @@ const waitedOnApi = (events: ReadonlyArray<Fields>, run: Run): boolean => {
   return (lastExchange !== undefined && isRetry(lastExchange)) || waitedMs / 1000 > run.secs / 10
 }
 
-const endingOf = (events: ReadonlyArray<Fields>, result: Fields | undefined, run: Run): Ending => {
-  // Another model answered, so the run says nothing about the one under test.
-  if (events.some(isSystem("model_fallback"))) return "infrastructure"
+const ownEnding = (events: ReadonlyArray<Fields>, result: Fields | undefined, run: Run): Ending => {
   if (result?.terminal_reason === "api_error") return apiFailure(events, result)
   if (run.timedOut) return waitedOnApi(events, run) ? "infrastructure" : "timeout"
   if (result === undefined) return "infrastructure"
   const reason = `${textIn(result.terminal_reason)} ${textIn(result.subtype)}`
-  if (/max_turns|budget|prompt_too_long|blocking_limit/.test(reason)) return "limit"
+  if (OWN_LIMIT.test(reason)) return "limit"
   if (result.is_error === true) return apiFailure(events, result)
   return run.exitCode === 0 ? "completed" : "infrastructure"
+}
+
+const isFallback = (event: Fields): boolean =>
+  isSystem("model_fallback")(event) || (isSystem("model_refusal_fallback")(event) && event.scope !== "local")
+
+/** When another model answered, the run says nothing about the one under test. A spent quota is tried on others too. */
+const endingOf = (events: ReadonlyArray<Fields>, result: Fields | undefined, run: Run): Ending => {
+  const ending = ownEnding(events, result, run)
+  return events.some(isFallback) && ending !== "quota" && ending !== "login" ? "infrastructure" : ending
 }
 
 /** `modelUsage` covers subagents; `usage` does not. */

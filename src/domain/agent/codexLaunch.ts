@@ -1,4 +1,4 @@
-import { type Fields, fieldsIn, textIn } from "./fields.js"
+import { type Fields, fieldsIn, namesIn, textIn } from "./fields.js"
 import type { Variables } from "./variables.js"
 
 /** How Codex reaches its model. Secrets are in `env` alone, since `config` is written to disk. */
@@ -29,12 +29,23 @@ const openAiProvider = (config: Fields, auth: Fields, env: Variables): Fields =>
       }
 }
 
-/** The model and provider of the user's config.toml, as the configuration of a home that holds nothing else. */
-export const codexAccount = (written: Fields, auth: Fields, env: Variables): CodexAccount => {
+const chosenIn = (written: Fields) => {
   const config = { ...written, ...fieldsIn(fieldsIn(written.profiles)[textIn(written.profile)]) }
   const name = textIn(config.model_provider) || "openai"
+  return { config, name, custom: fieldsIn(fieldsIn(config.model_providers)[name]) }
+}
+
+/** The program that prints the provider's token. It needs the user's home, so it cannot run in a rollout. */
+export const tokenCommandOf = (written: Fields) => {
+  const { auth, base_url } = chosenIn(written).custom
+  const { command, args, cwd } = fieldsIn(auth)
+  return command && base_url ? { argv: [textIn(command), ...namesIn(args)], folder: textIn(cwd) } : undefined
+}
+
+/** The model and provider of the user's config.toml, as the configuration of a home that holds nothing else. */
+export const codexAccount = (written: Fields, auth: Fields, env: Variables, token?: string): CodexAccount => {
+  const { config, custom, name } = chosenIn(written)
   const model = pick(config, ["model", "model_reasoning_effort", "model_verbosity", "model_context_window"])
-  const custom = fieldsIn(fieldsIn(config.model_providers)[name])
   if (name !== "openai" && custom.base_url === undefined) {
     const cloud = Object.entries(env).filter(([variable]) => name.includes("bedrock") && variable.startsWith("AWS_"))
     const providers = Object.keys(custom).length === 0 ? {} : { model_providers: { [name]: custom } }
@@ -47,8 +58,8 @@ export const codexAccount = (written: Fields, auth: Fields, env: Variables): Cod
     ...(usesOpenAiLogin ? openAiProvider(config, auth, env) : {}),
     ...custom,
   } as Fields
-  const { experimental_bearer_token, http_headers, env_http_headers, env_key, ...plain } = provider
-  const key = env_key ? env[textIn(env_key)] : textIn(experimental_bearer_token)
+  const { experimental_bearer_token, http_headers, env_http_headers, env_key, auth: tokenCommand, ...plain } = provider
+  const key = env_key ? env[textIn(env_key)] : (token ?? textIn(experimental_bearer_token))
   const headers = [
     ...Object.entries(fieldsIn(http_headers)).map(([header, value]) => [header, textIn(value)] as const),
     ...Object.entries(fieldsIn(env_http_headers)).map(([header, from]) => [header, env[textIn(from)]] as const),
@@ -70,7 +81,7 @@ export const codexAccount = (written: Fields, auth: Fields, env: Variables): Cod
       },
     },
     env: { [KEY]: key || undefined, ...Object.fromEntries(headers.map(({ variable, value }) => [variable, value])) },
-    hasLogin: Boolean(key) || !(usesOpenAiLogin || env_key),
+    hasLogin: Boolean(key) || !(usesOpenAiLogin || env_key || tokenCommand),
   }
 }
 

@@ -35,11 +35,15 @@ export const skillsReadBy = (command: string): ReadonlyArray<string> =>
 export const skillsNamedIn = (prompt: string): ReadonlyArray<string> => prompt.match(/(?<=(?<!\w)\$)[\w-]+/g) ?? []
 
 /** Codex words its failures as prose, without a code. */
-const failureOf = (message: string): Ending => {
+const failureOf = (words: string): Ending => {
+  // It appends the URL and request ids, which can hold anything.
+  const [message = ""] = words.split(/, (?:url|cf-ray|request id): /)
+  // A refusal is the model's answer, as with Claude Code.
+  if (/flagged for possible|reason: content_filter/i.test(message)) return "completed"
   if (/context window|context_length/i.test(message)) return "limit"
   // Providers add a link to their billing or quota page to a passing rate limit.
   if (/rate.limit/i.test(message) && !/usage limit/i.test(message)) return "infrastructure"
-  if (/quota|usage limit|credits|billing|spend cap|\b402\b/i.test(message)) return "quota"
+  if (/quota|usage limit|credits|billing|spend cap|upgrade to Plus|\b402\b/i.test(message)) return "quota"
   return /status:? 40[13]\b|unauthorized|\b(log(ged)?|sign(ed)?) ?in\b|missing environment variable/i.test(message)
     ? "login"
     : "infrastructure"
@@ -57,8 +61,13 @@ export const readCodexStream = (run: Run, prompt: string, items: ReadonlyArray<I
     step._tag === "Tool" && step.output !== "" ? skillsReadBy(textIn(fieldsIn(step.input).command)) : [],
   )
   const invoked = [...read, ...skillsNamedIn(prompt)].filter((name) => own.includes(name))
+  const rerouted = events
+    .map(({ item }) => textIn(fieldsIn(item).message))
+    .find((message) => message.startsWith("model rerouted:"))
   const last = events.at(-1)
   const outcome = (): Pick<AgentReport, "ending" | "detail"> => {
+    // Another model answered, so the run says nothing about the one under test.
+    if (rerouted !== undefined) return { ending: "infrastructure", detail: rerouted }
     if (turn?.type === "turn.completed") return { ending: "completed", detail: "" }
     if (turn !== undefined) return { ending: failureOf(failure), detail: lastWords(failure) }
     // Without a single item, or after an error, the time went on waiting for the API.

@@ -20,21 +20,21 @@ export const variablesIn = (settings: Fields): Variables =>
 const LOGIN_VARIABLES = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"]
 
 const CONNECTION =
-  /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|CLIENT_\w+|(USE|SKIP)_(BEDROCK|VERTEX|FOUNDRY|MANTLE)\w*|DISABLE_EXPERIMENTAL_BETAS)|DISABLE_PROMPT_CACHING\w*)$/
+  /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|CLIENT_\w+|(USE|SKIP)_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_AWS|ANTHROPIC_GOOGLE_CLOUD)\w*|DISABLE_EXPERIMENTAL_BETAS)|DISABLE_PROMPT_CACHING\w*)$/
 
 /** Each cloud's variables and login files go to the agent only when Claude Code is set to use that cloud. */
 const clouds = [
   {
-    switch: "CLAUDE_CODE_USE_BEDROCK",
+    switches: ["BEDROCK", "MANTLE", "ANTHROPIC_AWS"],
     variables: /^AWS_/,
     files: { AWS_CONFIG_FILE: ".aws/config", AWS_SHARED_CREDENTIALS_FILE: ".aws/credentials" },
   },
   {
-    switch: "CLAUDE_CODE_USE_VERTEX",
+    switches: ["VERTEX", "ANTHROPIC_GOOGLE_CLOUD"],
     variables: /^(CLOUD_ML_REGION|VERTEX_REGION_\w+|GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_\w+)|GCLOUD_PROJECT)$/,
     files: { GOOGLE_APPLICATION_CREDENTIALS: ".config/gcloud/application_default_credentials.json" },
   },
-  { switch: "CLAUDE_CODE_USE_FOUNDRY", variables: /^AZURE_/, files: {} },
+  { switches: ["FOUNDRY"], variables: /^AZURE_/, files: {} },
 ]
 
 const fromKeychain = Effect.fn("fromKeychain")(function* (entry: string) {
@@ -70,7 +70,7 @@ export const claudeAccount = Effect.fn("claudeAccount")(function* (agent: AgentS
   const folder = yield* claudeFolder
   const settings = yield* readFields(join(folder, "settings.json"))
   const all: Variables = { ...host.env, ...variablesIn(settings) }
-  const used = clouds.filter((cloud) => parseSwitch(all[cloud.switch]))
+  const used = clouds.filter((cloud) => cloud.switches.some((name) => parseSwitch(all[`CLAUDE_CODE_USE_${name}`])))
   const given = agentVariables(
     all,
     agent,

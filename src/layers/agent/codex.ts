@@ -1,7 +1,7 @@
-import { join } from "node:path"
+import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { parse, stringify } from "smol-toml"
-import { codexAccount, codexRolloutConfig } from "../../domain/agent/codexLaunch.js"
+import { codexAccount, codexRolloutConfig, tokenCommandOf } from "../../domain/agent/codexLaunch.js"
 import { readCodexStream } from "../../domain/agent/codexStream.js"
 import { textIn } from "../../domain/agent/fields.js"
 import { agentHomes } from "../../domain/agent/homes.js"
@@ -14,7 +14,7 @@ import { readOptional } from "../../services/files.js"
 import { AgentUnavailable } from "../../services/ports/Agent.js"
 import { Host } from "../../services/ports/Host.js"
 import { type Adapter, runInBox } from "./Adapter.js"
-import { findInstallation, readFields, readPersonal, versionOf } from "./installation.js"
+import { ask, findInstallation, readFields, readPersonal, versionOf } from "./installation.js"
 
 const unavailable = (problem: string, remedy: string) => new AgentUnavailable({ agent: "codex", problem, remedy })
 
@@ -29,13 +29,19 @@ export const codexAdapter: Adapter = Effect.fn("codexAdapter")(function* ({ agen
     try: () => parse(toml),
     catch: () => unavailable(`${configFile} is not valid TOML`, "Correct it; `codex` shows the faulty line."),
   })
+  const tokenCommand = tokenCommandOf(written)
   // Read anew for each rollout, since the user's own sessions renew the login.
-  const readAccount = Effect.map(readFields(join(folder, "auth.json")), (auth) => codexAccount(written, auth, host.env))
+  const readAccount = Effect.gen(function* () {
+    const printed = tokenCommand && (yield* ask(tokenCommand.argv, resolve(folder, tokenCommand.folder)))
+    return codexAccount(written, yield* readFields(join(folder, "auth.json")), host.env, printed?.answer)
+  })
   const { config, hasLogin } = yield* readAccount
   if (!hasLogin) {
     return yield* unavailable(
       "it has no login",
-      `Run \`codex login\`, or set CODEX_API_KEY or the variable that env_key names in ${configFile}.`,
+      tokenCommand
+        ? `Check that the provider's auth.command in ${configFile} prints a token.`
+        : `Run \`codex login\`, or set CODEX_API_KEY or the variable that env_key names in ${configFile}.`,
     )
   }
   const personal = [

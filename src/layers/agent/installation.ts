@@ -36,9 +36,9 @@ export const settingPath = Effect.fn("settingPath")(function* (path: string) {
 })
 
 /** Asks a program on the host a question that costs nothing. */
-export const ask = Effect.fn("ask")(function* (argv: ReadonlyArray<string>) {
+export const ask = Effect.fn("ask")(function* (argv: ReadonlyArray<string>, folder?: string) {
   const { cwd, env } = yield* Host
-  const output = yield* (yield* Process).run({ argv, cwd, env, timeoutMs: 60_000 })
+  const output = yield* (yield* Process).run({ argv, cwd: folder ?? cwd, env, timeoutMs: 60_000 })
   return { answer: succeeded(output) ? output.stdout.toString().trim() : undefined, output }
 })
 
