@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs"
+import { readdirSync, renameSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { mockApi, runAgent, shell, tool } from "../support/mockApi.js"
@@ -42,6 +42,20 @@ describe("harvest from what the real CLIs wrote", () => {
       ),
     },
   }
+
+  it("finds a check that Codex ran in a subfolder, in a session that was archived since", async () => {
+    const { box } = shop()
+    const check = tool(
+      "exec",
+      `text(await tools.exec_command({ cmd: "node --test total.js", workdir: "${box.root}/test" }))`,
+    )
+    const { first, writeTest, fix } = agents.codex
+    const api = await mockApi(() => [writeTest, check, fix, check, "Fixed the total."])
+    api.connect(box)
+    await runAgent(box, first)
+    renameSync(join(box.home, ".codex/sessions"), join(box.home, ".codex/archived_sessions"))
+    expect((await box.json("harvest")).tasks).toMatchObject([{ command: "node --test total.js", folder: "test" }])
+  })
 
   it.each(Object.keys(agents))("recovers a task and a lesson from %s", async (name) => {
     const { first, next, writeTest, fix } = agents[name]

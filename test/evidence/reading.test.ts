@@ -12,6 +12,51 @@ import { scratchFolder, writeFiles } from "../support/sandbox.js"
 import { ran, said, transcript, typed } from "./support.js"
 
 describe("a transcript", () => {
+  it("is read in Codex's legacy history, whose raw calls the newer one only repeats", () => {
+    const event = (type, more) => ({ type: "event_msg", payload: { type, ...more } })
+    const call = (call_id, name, input, output) => [
+      { type: "response_item", payload: { type: "function_call", call_id, name, arguments: JSON.stringify(input) } },
+      { type: "response_item", payload: { type: "function_call_output", call_id, output } },
+    ]
+    const calls = [
+      ...call(
+        "1",
+        "exec_command",
+        { cmd: "npm test", workdir: "api" },
+        "Process running with session ID 7\nOutput:\na",
+      ),
+      ...call("2", "write_stdin", { session_id: 7 }, "Wall time: 1.6 seconds\nProcess exited with code 1\nOutput:\nb"),
+      ...call("3", "shell_command", { command: "ls" }, "Exit code: 0\nWall time: 0.1 seconds\nOutput:\nExit code: 1"),
+    ]
+    const read = (meta, ...records) =>
+      parseTranscript(
+        [{ type: "session_meta", payload: { cwd: "/repo", ...meta } }, ...records]
+          .map((one) => JSON.stringify(one))
+          .join("\n"),
+      ).events
+    const changes = { "/repo/n.txt": { type: "add", content: "n" } }
+    const patch = event("patch_apply_end", { call_id: "4", success: true, changes })
+    expect(
+      read(
+        {},
+        event("user_message", { message: "Fix it" }),
+        ...calls,
+        patch,
+        event("agent_message", { message: "Done" }),
+      ),
+    ).toMatchObject([
+      { _tag: "Prompt", text: "Fix it" },
+      { command: "npm test", cwd: "/repo/api" },
+      { output: "ab", failed: true },
+      { command: "ls", cwd: "/repo" },
+      { failed: false },
+      { edits: [{ _tag: "Write", path: "/repo/n.txt", content: "n" }] },
+      { failed: false },
+      { _tag: "Reply", text: "Done" },
+    ])
+    expect(read({ history_mode: "paginated" }, ...calls)).toEqual([])
+  })
+
   it("tells a person's words from everything else in a user record", () => {
     const user = (content, more) => ({ type: "user", message: { content }, ...more })
     const refused =

@@ -15,5 +15,7 @@ export const agentHomes = ({ env, home }: User) => ({
 /** Past sessions, which may show how a task was solved. */
 export const sessionFolders = (user: User) => ({
   claude: join(agentHomes(user).claude, "projects"),
+  claudeEdits: join(agentHomes(user).claude, "file-history"),
   codex: join(agentHomes(user).codex, "sessions"),
+  codexArchive: join(agentHomes(user).codex, "archived_sessions"),
 })

@@ -36,6 +36,8 @@ export type Happening =
       readonly input: unknown
       /** The shell command, when it is one. */
       readonly command: string | null
+      /** Where the command ran, when the call says so. */
+      readonly workdir?: string
       /** The files that it reads or changes, as far as the record tells. */
       readonly paths: ReadonlyArray<string>
       readonly edits: ReadonlyArray<FileEdit>

@@ -1,5 +1,8 @@
+import { fileURLToPath } from "node:url"
+import * as Either from "effect/Either"
 import { skillsNamedIn, skillsReadBy } from "../agent/codexStream.js"
 import { type Fields, fieldsIn, namesIn, proseIn, recordsIn, textIn } from "../agent/fields.js"
+import { legacyItems } from "./codexLegacy.js"
 import { type FileEdit, type Happening, toolCall } from "./Session.js"
 
 const editsOf = (path: string, change: Fields): ReadonlyArray<FileEdit> => {
@@ -8,6 +11,13 @@ const editsOf = (path: string, change: Fields): ReadonlyArray<FileEdit> => {
   const patch: FileEdit = { _tag: "Patch", path, hunks: textIn(change.unified_diff) }
   return change.move_path ? [patch, { _tag: "Move", path, to: textIn(change.move_path) }] : [patch]
 }
+
+/** Codex names a command's folder beside it, as a path or a file URL, where other agents write `cd`. */
+const folderIn = (cwd: unknown): string =>
+  Either.getOrElse(
+    Either.try(() => fileURLToPath(textIn(cwd))),
+    () => textIn(cwd),
+  )
 
 const fromItem = (item: Fields, typed: boolean): ReadonlyArray<Happening> | undefined => {
   const id = textIn(item.id)
@@ -30,7 +40,15 @@ const fromItem = (item: Fields, typed: boolean): ReadonlyArray<Happening> | unde
       const command = /^-l?c$/.test(argv[1] ?? "") ? (argv[2] ?? "") : argv.join(" ")
       const paths = recordsIn(item.parsed_cmd).flatMap((part) => (part.type === "read" ? [textIn(part.path)] : []))
       const input = { command, cwd: item.cwd }
-      const call = toolCall({ id, name: "exec_command", input, command, paths, skills: skillsReadBy(command) })
+      const call = toolCall({
+        id,
+        name: "exec_command",
+        input,
+        command,
+        paths,
+        skills: skillsReadBy(command),
+        workdir: folderIn(item.cwd),
+      })
       return [call, result(item.aggregated_output)]
     }
     case "FileChange": {
@@ -44,14 +62,19 @@ const fromItem = (item: Fields, typed: boolean): ReadonlyArray<Happening> | unde
   }
 }
 
-/** What a record of a Codex transcript says; nothing when its kind is not one that we read. */
-export const readCodexRecord = (record: Fields, typed: boolean): ReadonlyArray<Happening> | undefined => {
-  const payload = fieldsIn(record.payload)
-  if (record.type === "session_meta") {
-    const { commit_hash, branch } = fieldsIn(payload.git)
-    return commit_hash ? [{ _tag: "Checkout", commit: textIn(commit_hash), branch: textIn(branch) || null }] : []
+/** Gives a function that tells what each record of one Codex transcript says; nothing for a kind that we do not read. */
+export const codexReader = () => {
+  const legacyItem = legacyItems()
+  return (record: Fields, typed: boolean): ReadonlyArray<Happening> | undefined => {
+    const payload = fieldsIn(record.payload)
+    const item = legacyItem(record.type, payload)
+    if (item !== undefined) return fromItem(item, typed)
+    if (record.type === "session_meta") {
+      const { commit_hash, branch } = fieldsIn(payload.git)
+      return commit_hash ? [{ _tag: "Checkout", commit: textIn(commit_hash), branch: textIn(branch) || null }] : []
+    }
+    if (record.type !== "event_msg") return undefined
+    if (payload.type === "turn_aborted") return [{ _tag: "Interruption" }]
+    return payload.type === "item_completed" ? fromItem(fieldsIn(payload.item), typed) : undefined
   }
-  if (record.type !== "event_msg") return undefined
-  if (payload.type === "turn_aborted") return [{ _tag: "Interruption" }]
-  return payload.type === "item_completed" ? fromItem(fieldsIn(payload.item), typed) : undefined
 }

@@ -1,7 +1,8 @@
+import { resolve } from "node:path"
 import { fieldsIn, textIn } from "../agent/fields.js"
 import { parseRecord } from "../files/jsonLines.js"
 import { readClaudeRecord } from "./claudeRecords.js"
-import { readCodexRecord } from "./codexRecords.js"
+import { codexReader } from "./codexRecords.js"
 import type { SessionEvent, Skipped } from "./Session.js"
 
 /** What the records so far have told about their session. */
@@ -32,6 +33,7 @@ export const transcriptReader = (visit: (event: SessionEvent) => void) => {
     malformed: 0,
     firstMalformedLine: null,
   }
+  const readCodexRecord = codexReader()
   let heading: Heading | undefined
   let line = 0
   let cwd = ""
@@ -63,8 +65,11 @@ export const transcriptReader = (visit: (event: SessionEvent) => void) => {
     if (happenings === undefined) return void (skipped.unknown += 1)
     const at = Date.parse(textIn(record.timestamp)) || null
     const sidechain = isCodex ? heading?.sidechain === true : record.isSidechain === true
-    for (const happening of happenings)
-      if (!(sidechain && happening._tag === "Prompt")) visit({ line, at, cwd, sidechain, ...happening })
+    for (const happening of happenings) {
+      if (sidechain && happening._tag === "Prompt") continue
+      const workdir = happening._tag === "ToolCall" && happening.workdir
+      visit({ line, at, cwd: workdir ? resolve("/", cwd, workdir) : cwd, sidechain, ...happening })
+    }
   }
 
   return { read, heading: () => heading, skipped: (): Skipped => ({ ...skipped }) }

@@ -18,8 +18,8 @@ export const daysAgo = (days: number) => Effect.map(Clock.currentTimeMillis, (no
 const transcriptFolders = (project: Project) =>
   Effect.map(Host, (host) => {
     const configured = project.settings.collection.transcripts_dir
-    const { claude, codex } = sessionFolders(host)
-    return [configured === join(host.home, ".claude", "projects") ? claude : configured, codex]
+    const { claude, codex, codexArchive } = sessionFolders(host)
+    return [configured === join(host.home, ".claude", "projects") ? claude : configured, codex, codexArchive]
   })
 
 /** The repository and its linked worktrees, innermost first. */
