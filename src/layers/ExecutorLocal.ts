@@ -9,7 +9,7 @@ import { Executor } from "../services/ports/Executor.js"
 import { Host } from "../services/ports/Host.js"
 import { Store } from "../services/ports/Store.js"
 import { Workspace } from "../services/ports/Workspace.js"
-import { runCheck } from "../services/rollout/runCheck.js"
+import { prepareJob, runCheck } from "../services/rollout/runCheck.js"
 import { runRollout } from "../services/rollout/runRollout.js"
 
 /** Runs rollouts and checks on this machine. */
@@ -44,6 +44,7 @@ export const ExecutorLocal = Layer.effect(
         const environment = { ...job.conditions.environment, isolation }
         return inTurn(job, runRollout({ ...job, conditions: { ...job.conditions, environment } }))
       },
+      prepare: (job) => prepareJob(job).pipe(Effect.asVoid, Effect.scoped, Effect.provide(context)),
       check: (job) => inTurn(job, runCheck(job)),
     })
   }),

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
+import { spawn } from "node:child_process"
 import { accessSync, closeSync, constants, openSync, statSync } from "node:fs"
 import { delimiter, resolve } from "node:path"
 import { createInterface } from "node:readline"
@@ -7,6 +7,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Host } from "../services/ports/Host.js"
 import { type Command, type Exit, type Output, Process } from "../services/ports/Process.js"
+import { type Child, makeStarter } from "./children.js"
 import { descendants, signalProcess } from "./processTable.js"
 
 const GRACE_MS = 2000
@@ -35,19 +36,6 @@ const collect = (stream: Readable, limit: number) => {
   }
 }
 
-/** Node throws some failures to start, such as an argument that is too long, and emits the others. */
-const start = (program: string, args: ReadonlyArray<string>, { cwd, env }: Command) => {
-  try {
-    const child = spawn(program, args, { cwd, env, detached: true })
-    // Out of file descriptors, Node gives a child without pipes.
-    if (child.stdout as Readable | undefined) return child
-    child.on("error", () => {})
-    return new Error(`${program} could not start (too many open files)`)
-  } catch (error) {
-    return new Error(`${program} could not start (${(error as NodeJS.ErrnoException).code})`)
-  }
-}
-
 const neverStarted = (reason: string): Output => ({
   exit: { _tag: "NotStarted", reason },
   stdout: Buffer.alloc(0),
@@ -57,12 +45,7 @@ const neverStarted = (reason: string): Output => ({
 })
 
 /** A line longer than `limit` ends the conversation, unread. */
-const converse = (
-  { stdin, stdout }: ChildProcessWithoutNullStreams,
-  reply: NonNullable<Command["reply"]>,
-  limit: number,
-  stop: () => void,
-) => {
+const converse = ({ stdin, stdout }: Child, reply: NonNullable<Command["reply"]>, limit: number, stop: () => void) => {
   const lines = createInterface({ input: stdout, crlfDelay: Infinity })
   let pending = 0
   const finish = () => {
@@ -85,11 +68,10 @@ const converse = (
   })
 }
 
-const run = (command: Command) =>
+const run = (start: (command: Command) => Child | Error, command: Command) =>
   Effect.async<Output>((resume) => {
     const started = performance.now()
-    const [program = "", ...args] = command.argv
-    const child = start(program, args, command)
+    const child = start(command)
     if (child instanceof Error) return resume(Effect.succeed(neverStarted(child.message)))
     const limit = command.maxOutputBytes ?? 16 * 2 ** 20
     const stdout = collect(child.stdout, limit)
@@ -154,10 +136,12 @@ const isExecutable = (path: string) => {
   }
 }
 
-export const ProcessLive = Layer.effect(
+const starter = Effect.acquireRelease(Effect.sync(makeStarter), ({ close }) => Effect.sync(close))
+
+export const ProcessLive = Layer.scoped(
   Process,
-  Effect.map(Host, (host) => ({
-    run,
+  Effect.zipWith(Host, starter, (host, { start }) => ({
+    run: (command) => run(start, command),
     which: (name) =>
       Effect.sync(() =>
         (name.includes("/") ? [""] : (host.env.PATH ?? "").split(delimiter).filter(Boolean))

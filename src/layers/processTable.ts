@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process"
-import { readdirSync, readFileSync, readlinkSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs"
 import { isWithin } from "../domain/files/Bundle.js"
 
 /** A process can end at any moment, and another user's cannot be read. */
@@ -12,7 +12,16 @@ const orEmpty = (read: () => string): string => {
 }
 
 const linuxProcesses = () => readdirSync("/proc").map(Number).filter(Number.isInteger)
-const procFile = (pid: number, name: string) => orEmpty(() => readFileSync(`/proc/${pid}/${name}`, "utf8"))
+const procFile = (pid: number | "self", name: string) => orEmpty(() => readFileSync(`/proc/${pid}/${name}`, "utf8"))
+
+const CLOSE_ON_EXEC = 0o2000000
+
+/** The descriptors of this process that a child would get unasked. Known on Linux only. */
+export const inheritedDescriptors = (): ReadonlyArray<number> =>
+  (existsSync("/proc/self/fd") ? readdirSync("/proc/self/fd") : []).map(Number).filter((fd) => {
+    const flags = /^flags:\s*(\d+)/m.exec(procFile("self", `fdinfo/${fd}`))?.[1]
+    return flags !== undefined && (parseInt(flags, 8) & CLOSE_ON_EXEC) === 0
+  })
 
 /** A negative id names a group. */
 export const signalProcess = (pid: number, signal: NodeJS.Signals): void => {

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process"
-import { chmodSync, readdirSync } from "node:fs"
+import { chmodSync, closeSync, openSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { describe, expect, test } from "vitest"
@@ -36,6 +36,20 @@ describe.each(isolations)("%s", (isolation) => {
     expect(machine.workspaces()).not.toEqual([])
     expect((await machine.cortex("clean")).code).toBe(0)
     expect([await sleepers(duration), machine.workspaces()]).toEqual([0, []])
+  })
+
+  test.runIf(process.platform === "linux")("a file that the user's shell left open does not reach the agent", () => {
+    const machine = laboratory(isolation, `if ! grep -q secret <&40; then ${FIX}; fi`)
+    machine.write({ open: "secret\n".repeat(10 ** 5) })
+    const open = openSync(join(machine.root, "open"), "r")
+    const stdio = [...Array(3).fill("pipe"), ...Array(37).fill("ignore"), open]
+    const { stdout } = spawnSync(process.execPath, [executable, ...SWEEP], {
+      cwd: machine.root,
+      env: machine.env,
+      stdio,
+    })
+    closeSync(open)
+    expect(JSON.parse(stdout)).toMatchObject({ invalid: 0, base_total: 1, cand_total: 1 })
   })
 
   test("an ordinary user gets the same results, and leaves nothing", ({ skip }) => {

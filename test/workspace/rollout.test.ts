@@ -30,7 +30,7 @@ describe.each(isolations)("%s", (isolation) => {
     const machine = rig(isolation)
     const bug = plantBug(machine)
     const look = `git status --porcelain --ignored; git log --all --format='%s %an %ad'; git remote; git fsck --no-dangling
-      git ls-files; git cat-file --batch-all-objects --batch | grep -ac -e 'old ' -e 'means plus' -e '1 + ' || :; ls -A`
+      git ls-files; git cat-file --batch-all-objects --batch | grep -ac -e 'old[ .]' -e lessons -e 'means plus' -e '1 + ' || :; ls -A`
     const [base, cand] = await Promise.all(
       [{}, { ".claude/rules/new.md": "new rule\n" }].map(async (rule) => {
         const { evidence } = await machine.rollout(`{ ${look}; } > "$TMPDIR/seen" 2>&1; mv "$TMPDIR/seen" seen`, {

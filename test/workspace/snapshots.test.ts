@@ -196,8 +196,8 @@ test("the cache keeps to its cap, and clean spares what is in use and what is no
       return { ...(yield* clean), exit: (yield* view.run({ argv: ["grep", "-q", "c", "large"] })).exit }
     }),
   )
-  expect(during).toMatchObject({ workspaces: 1, inUse: 4, exit: { code: 0 } })
-  expect(await machine.run(clean)).toMatchObject({ snapshots: 3, workspaces: 0 })
+  expect(during).toMatchObject({ workspaces: 1, inUse: 3, exit: { code: 0 } })
+  expect(await machine.run(clean)).toMatchObject({ snapshots: 2, workspaces: 0 })
   expect(readdirSync(join(machine.sandboxRoot, "snapshots"))).toEqual(["notes.txt"])
 })
 

@@ -43,3 +43,7 @@ export const hashBundle = (bundle: Bundle): string =>
       .map((file) => `${sha256(file.content)}  ./${file.path}\n`)
       .join(""),
   ).slice(0, 16)
+
+/** The folders that a relative path lies in, outermost first. */
+export const foldersAbove = (path: string): ReadonlyArray<string> =>
+  [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))

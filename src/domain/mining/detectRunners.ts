@@ -1,4 +1,5 @@
 import { posix } from "node:path"
+import { foldersAbove } from "../files/Bundle.js"
 import { dependenciesOf, hasScript, nodeRunners, runnerIn, settingsIn, testScriptCommands } from "./packageScripts.js"
 import { plainRunner, type Runner } from "./Runner.js"
 
@@ -8,17 +9,13 @@ export type Files = ReadonlyMap<string, string>
 const pythonConfig = ["pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py"]
 const manifests = ["package.json", "go.mod", "Cargo.toml", "conftest.py", ...pythonConfig]
 
-/** The folders above a path, nearest first. */
-const foldersAbove = (path: string): ReadonlyArray<string> => {
-  const folder = posix.dirname(path)
-  return folder === "." ? [folder] : [folder, ...foldersAbove(folder)]
-}
+const outwardFrom = (path: string): ReadonlyArray<string> => [".", ...foldersAbove(path)].toReversed()
 
 export const manifestsFor = (test: string): ReadonlyArray<string> =>
-  foldersAbove(test).flatMap((folder) => manifests.map((name) => posix.join(folder, name)))
+  outwardFrom(test).flatMap((folder) => manifests.map((name) => posix.join(folder, name)))
 
 const nearest = (test: string, files: Files, names: ReadonlyArray<string>) =>
-  foldersAbove(test).find((folder) => names.some((name) => files.has(posix.join(folder, name))))
+  outwardFrom(test).find((folder) => names.some((name) => files.has(posix.join(folder, name))))
 
 const imported = [
   ["vitest", /["']vitest["']/],
@@ -28,7 +25,7 @@ const imported = [
 
 const nodeRunner = (test: string, files: Files): ReadonlyArray<Runner> => {
   const text = files.get(test) ?? ""
-  const packages = foldersAbove(test).flatMap((folder) => {
+  const packages = outwardFrom(test).flatMap((folder) => {
     const manifest = files.get(posix.join(folder, "package.json"))
     return manifest === undefined ? [] : [{ folder, manifest, commands: testScriptCommands(manifest) }]
   })

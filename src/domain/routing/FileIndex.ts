@@ -1,3 +1,4 @@
+import { foldersAbove } from "../files/Bundle.js"
 import { patternMatcher, patternsOf } from "./glob.js"
 
 /** A repository's files, arranged so that a glob is tried on few of them. */
@@ -15,9 +16,6 @@ const groupBy = (values: Iterable<string>, keysOf: (value: string) => ReadonlyAr
 }
 
 const folderOf = (file: string) => file.slice(0, Math.max(0, file.lastIndexOf("/")))
-
-export const foldersAbove = (file: string): ReadonlyArray<string> =>
-  [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index))
 
 export const indexFiles = (files: ReadonlyArray<string>): FileIndex => {
   const filesIn = groupBy(files, (file) => [folderOf(file)])

@@ -1,5 +1,6 @@
 import * as RegExps from "effect/RegExp"
-import { type FileIndex, foldersAbove } from "./FileIndex.js"
+import { foldersAbove } from "../files/Bundle.js"
+import type { FileIndex } from "./FileIndex.js"
 import { escapeGlob, globMatcher } from "./glob.js"
 
 /** A file that was renamed, or deleted when `to` is null. */

@@ -1,5 +1,5 @@
 import { isWithin } from "../files/Bundle.js"
-import { foldersAbove } from "./FileIndex.js"
+import { foldersAbove } from "../files/Bundle.js"
 import { escapeGlob } from "./glob.js"
 
 /**

@@ -144,6 +144,8 @@ export const ExecutorQueue = (url: string) =>
 
       const mismatch = Effect.dieMessage("A worker answered with the wrong kind of reply.")
       return Executor.of({
+        // Which worker will take the job is not known yet.
+        prepare: () => Effect.void,
         venue: negotiate,
         remoteSlots: Effect.flatMap(workers, (present) => {
           const [latest] = [...chosen].slice(-1)

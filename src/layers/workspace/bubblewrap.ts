@@ -89,23 +89,19 @@ export interface Confinement {
 export const confine = ({ bwrap, ground, mounts, args }: Confinement, command: Command): Command => {
   const links = ground.args.filter((_, index) => ground.args[index - 2] === "--symlink")
   const direct = mounts.filter(({ path }) => !links.some((link) => `${path}/`.startsWith(`${link}/`)))
+  const options = [
+    ...ownProcesses,
+    ...ground.args,
+    ...arrangeMounts([...ground.mounts, ...direct]).flatMap(mountArgs),
+    ...args,
+    "--chdir",
+    command.cwd,
+  ]
   return {
     ...command,
-    argv: [
-      bwrap,
-      ...ownProcesses,
-      ...ground.args,
-      ...arrangeMounts([...ground.mounts, ...direct]).flatMap(mountArgs),
-      ...args,
-      "--chdir",
-      command.cwd,
-      "--",
-      "/bin/sh",
-      "-c",
-      LAUNCH,
-      "sh",
-      ...command.argv,
-    ],
+    // Without its options, bubblewrap has no files at all, so it can run nothing. They are real paths, which hold no NUL.
+    argv: [bwrap, "--args", "3", "--", "/bin/sh", "-c", LAUNCH, "sh", ...command.argv],
+    briefing: options.map((option) => `${option}\0`).join(""),
     cwd: "/",
     supervisors: 2,
   }

@@ -3,7 +3,8 @@ import * as fs from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Harness } from "../../domain/experiment/Harness.js"
-import { parseTree, type TreeItem } from "../../domain/files/gitTree.js"
+import { foldersAbove } from "../../domain/files/Bundle.js"
+import { FOLDER, LINK, SUBMODULE, type TreeItem } from "../../domain/files/gitTree.js"
 import { dependencyNames, shapesInstall } from "../../domain/workspace/installPlan.js"
 import { impersonalGit } from "../../domain/workspace/impersonalGit.js"
 import { isWithheld } from "../../domain/workspace/withheld.js"
@@ -13,6 +14,9 @@ import { listCommit, pathText, type Source } from "./source.js"
 
 /** The part of a cached folder that is stacked. Beside it lie facts about it. */
 export const filesOf = (entry: string): string => join(entry, "files")
+
+/** A tree's second layer, which only checks and installs get. */
+export const gradingOf = (entry: string): string => join(entry, "grading")
 
 export interface TreeFacts {
   /** The files that decide an install. */
@@ -38,6 +42,9 @@ const impersonal = impersonalGit("Developer", "developer@localhost", "2020-01-01
 export const EXCLUDE = ".git/info/exclude"
 export const excluded = [...dependencyNames, "__pycache__", ".pytest_cache"]
 
+/** Git would wait for the disk on each pack, though not on the files beside it. */
+const unsynced = ["-c", "core.fsync=none"]
+
 /** Starts a repository in a layer, and gives a git that works there and can also read `stores`. */
 const initialise = Effect.fnUntraced(function* (files: string, source: Source, stores: ReadonlyArray<string>) {
   const git = yield* Git
@@ -53,8 +60,10 @@ const initialise = Effect.fnUntraced(function* (files: string, source: Source, s
     GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.map((store) => JSON.stringify(store)).join(":"),
   }
   return (args: ReadonlyArray<string>, stdin: string | Uint8Array = "") =>
-    Effect.map(git.run(files, args, { env, stdin }), ({ stdout }) => stdout)
+    Effect.map(git.run(files, [...unsynced, ...args], { env, stdin }), ({ stdout }) => stdout)
 })
+
+type LayerGit = Effect.Effect.Success<ReturnType<typeof initialise>>
 
 /** The index keeps its time, by which git knows the files that were written too close to it to be trusted. */
 const copyIndex = (from: string, to: string) =>
@@ -81,7 +90,7 @@ const attributesOf = (items: ReadonlyArray<TreeItem>) =>
 /** Hard-links the files that a neighbouring commit has too, and takes over its index. Says which entries those are. */
 const borrow = Effect.fnUntraced(function* (files: string, items: ReadonlyArray<TreeItem>, neighbour: Neighbour) {
   const there = new Set(neighbour.items.map(record))
-  const same = items.filter((item) => item.mode !== "120000" && there.has(record(item)))
+  const same = items.filter((item) => item.mode !== LINK && there.has(record(item)))
   const at = (root: string, path: string) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")])
   yield* copyIndex(neighbour.files, files)
   return yield* onDisk(() => {
@@ -103,7 +112,44 @@ const borrow = Effect.fnUntraced(function* (files: string, items: ReadonlyArray<
   })
 })
 
-/** The commit's files and only their objects. Gives the files' list, for the next tree to borrow from. */
+/** Sorts a commit's entries by who may have their objects. A folder that leads to a withheld file would name it. */
+const divide = (entries: ReadonlyArray<TreeItem>, owns: ReadonlyArray<string>) => {
+  const withheld = entries.filter(({ mode, path }) => mode !== FOLDER && isWithheld(pathText(path), owns))
+  const telling = new Set(withheld.flatMap(({ path }) => foldersAbove(path)))
+  const folders = entries.filter(({ mode }) => mode === FOLDER)
+  const missing = withheld.filter(({ mode }) => mode !== SUBMODULE)
+  return {
+    missing,
+    forAll: folders.filter(({ path }) => !telling.has(path)),
+    forChecks: [
+      ...folders.filter(({ path }) => telling.has(path)),
+      ...missing.filter(({ path }) => !isWithheld(path, [])),
+    ],
+  }
+}
+
+const checkOut = Effect.fnUntraced(function* (
+  git: LayerGit,
+  files: string,
+  items: ReadonlyArray<TreeItem>,
+  neighbour: Neighbour | undefined,
+) {
+  // Attributes decide what a checkout writes.
+  const lender = neighbour && attributesOf(neighbour.items) === attributesOf(items) ? neighbour : undefined
+  const borrowed = lender === undefined ? new Set<string>() : yield* borrow(files, items, lender)
+  const stale = (lender?.items ?? []).filter((item) => !borrowed.has(record(item)))
+  const fresh = items.filter((item) => !borrowed.has(record(item)))
+  yield* git(
+    ["update-index", "-z", "--index-info"],
+    records([...stale.map((item) => ({ ...item, mode: "0" })), ...fresh].map(record)),
+  )
+  yield* git(["checkout-index", "--force", "--index", "-z", "--stdin"], records(fresh.map(({ path }) => path)))
+})
+
+/**
+ * Two layers. One has the commit's files and only their objects. The other makes the real commit, without its history or
+ * anything later, the HEAD that a check compares with. Gives the files' list, for the next tree to borrow from.
+ */
 export const buildTree = Effect.fn("buildTree")(function* (
   draft: string,
   source: Source,
@@ -113,30 +159,35 @@ export const buildTree = Effect.fn("buildTree")(function* (
 ) {
   const listing = yield* listCommit(source, commit)
   const items = listing.files.filter(({ path }) => !isWithheld(pathText(path), owns))
-  const files = filesOf(draft)
+  const { missing, forAll, forChecks } = divide(listing.entries, owns)
+  const [files, grading] = [filesOf(draft), gradingOf(draft)]
   const git = yield* initialise(files, source, listing.stores)
-  const checkOut = Effect.gen(function* () {
-    // Attributes decide what a checkout writes.
-    const lender = neighbour && attributesOf(neighbour.items) === attributesOf(items) ? neighbour : undefined
-    const borrowed = lender === undefined ? new Set<string>() : yield* borrow(files, items, lender)
-    const stale = (lender?.items ?? []).filter((item) => !borrowed.has(record(item)))
-    const fresh = items.filter((item) => !borrowed.has(record(item)))
-    yield* git(
-      ["update-index", "-z", "--index-info"],
-      records([...stale.map((item) => ({ ...item, mode: "0" })), ...fresh].map(record)),
-    )
-    yield* git(["checkout-index", "--force", "--index", "-z", "--stdin"], records(fresh.map(({ path }) => path)))
+  const gradingGit = yield* initialise(grading, source, listing.stores)
+
+  const packs = Effect.gen(function* () {
+    yield* git(pack, linesOf([...forAll, ...items].map(({ id }) => id)))
+    const root = (yield* gradingGit(["rev-parse", `${commit}^{tree}`])).toString().trim()
+    yield* gradingGit(pack, linesOf([commit, root, ...forChecks.map(({ id }) => id)]))
   })
-  yield* Effect.all([git(pack, linesOf(items.map(({ id }) => id))), checkOut], { concurrency: 2 })
-  // Without the source in sight, so that git writes every tree here.
-  yield* (yield* initialise(files, source, []))(["write-tree"])
+  const indexes = Effect.gen(function* () {
+    yield* checkOut(git, files, items, neighbour)
+    yield* copyIndex(files, grading)
+    yield* gradingGit(["read-tree", "--reset", "-i", commit])
+    if (missing.length > 0)
+      yield* gradingGit(["update-index", "--skip-worktree", "-z", "--stdin"], records(missing.map(({ path }) => path)))
+  })
+  yield* Effect.all([packs, indexes], { concurrency: 2 })
+
   const facts: TreeFacts = {
-    manifests: items.flatMap(({ mode, path }) => (mode !== "120000" && shapesInstall(path) ? [pathText(path)] : [])),
+    manifests: items.flatMap(({ mode, path }) => (mode !== LINK && shapesInstall(path) ? [pathText(path)] : [])),
     absentSubmodules: listing.absent,
   }
   yield* onDisk(() => {
     placeText(files, EXCLUDE, linesOf(excluded))
     placeText(draft, "facts.json", JSON.stringify(facts))
+    for (const name of ["HEAD", "shallow"]) placeText(grading, `.git/${name}`, `${commit}\n`)
+    placeText(grading, ".git/ignored", linesOf(owns.map((path) => `/${path}`)))
+    placeText(grading, ".git/config", `${configuration(source.objectFormat)}[core]\n\texcludesFile = .git/ignored\n`)
   })
   return items
 })
@@ -163,39 +214,4 @@ export const buildHarness = Effect.fn("buildHarness")(function* (
   const root = (yield* git(["write-tree"])).toString().trim()
   const commit = yield* git(["commit-tree", "-m", "Initial commit", root])
   yield* onDisk(() => placeText(files, ".git/refs/heads/main", commit.toString()))
-})
-
-/** The real commit, without its history or anything later, as the HEAD that a check compares with. */
-export const buildGrading = Effect.fn("buildGrading")(function* (
-  draft: string,
-  source: Source,
-  commit: string,
-  tree: string,
-  owns: ReadonlyArray<string>,
-) {
-  const files = filesOf(draft)
-  const git = yield* initialise(files, source, [join(source.gitFolder, "objects")])
-  yield* copyIndex(tree, files)
-  const [listing, root] = yield* Effect.all(
-    [
-      git(["ls-tree", "-r", "-t", "-z", commit]),
-      git(["rev-parse", `${commit}^{tree}`]),
-      git(["read-tree", "--reset", "-i", commit]),
-    ],
-    { concurrency: 3 },
-  )
-  const items = parseTree(listing, "latin1")
-  const missing = items.filter(({ mode, path }) => !/^(040|160)/.test(mode) && isWithheld(pathText(path), owns))
-  const wanted = [
-    ...items.filter(({ mode }) => mode === "040000"),
-    ...missing.filter(({ path }) => !isWithheld(path, [])),
-  ]
-  yield* git(pack, linesOf([commit, root.toString().trim(), ...wanted.map(({ id }) => id)]))
-  if (missing.length > 0)
-    yield* git(["update-index", "--skip-worktree", "-z", "--stdin"], records(missing.map(({ path }) => path)))
-  yield* onDisk(() => {
-    for (const name of ["HEAD", "shallow"]) placeText(files, `.git/${name}`, `${commit}\n`)
-    placeText(files, ".git/ignored", linesOf(owns.map((path) => `/${path}`)))
-    placeText(files, ".git/config", `${configuration(source.objectFormat)}[core]\n\texcludesFile = .git/ignored\n`)
-  })
 })

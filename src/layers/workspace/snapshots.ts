@@ -15,7 +15,7 @@ import { type Snapshot, type Start, WorkspaceFailed } from "../../services/ports
 import { sealedSurroundings } from "./boxes.js"
 import { captureChanges } from "./capture.js"
 import { onDisk, realPath, storageFailed } from "./disk.js"
-import { buildGrading, buildHarness, buildTree, EXCLUDE, filesOf, type Neighbour, type TreeFacts } from "./gitLayers.js"
+import { buildHarness, buildTree, EXCLUDE, filesOf, gradingOf, type Neighbour, type TreeFacts } from "./gitLayers.js"
 import { install, type Installation, relocate } from "./install.js"
 import { remembering } from "./remembering.js"
 import { readSource, type Source } from "./source.js"
@@ -23,7 +23,7 @@ import type { Storage } from "./storage.js"
 import { applyChanges, openStack } from "./views.js"
 
 /** Raise it when the layers change shape. */
-const FORMAT = 1
+const FORMAT = 2
 
 const nameOf = (kind: string, ...inputs: ReadonlyArray<unknown>) => `${kind}-${fingerprintOf([FORMAT, ...inputs])}`
 
@@ -129,22 +129,17 @@ export const makePreparer = Effect.gen(function* () {
       hashBundle(harness.files),
       harness.files.map(({ executable }) => executable),
     )
-    const obtainArm = storage.obtain([armName], (draft) => buildHarness(draft, source, treeFiles, harness))
-    const obtainGrading = storage.obtain([nameOf("grading", inputs)], (draft) =>
-      buildGrading(draft, source, commit, treeFiles, harness.owns),
-    )
-    const [arm, grading] = yield* Effect.all([obtainArm, obtainGrading], { concurrency: tree.built ? 2 : 1 })
+    const arm = yield* storage.obtain([armName], (draft) => buildHarness(draft, source, treeFiles, harness))
     // Installs are shared between arms, so they get the commit without a harness.
     const dependencies = yield* obtainDependencies(tree.entry, commit, {
       storage,
       bwrap,
       source,
-      layers: [treeFiles, filesOf(grading.entry)],
+      layers: [treeFiles, gradingOf(tree.entry)],
       path: surroundings.sealed?.path ?? [],
       environment,
     })
-    if ([tree, arm, grading, dependencies].some((layer) => layer?.built))
-      yield* storage.trim(environment.cache_max_mb * 2 ** 20)
+    if ([tree, arm, dependencies].some((layer) => layer?.built)) yield* storage.trim(environment.cache_max_mb * 2 ** 20)
 
     const installed = dependencies === undefined ? [] : [filesOf(dependencies.entry)]
     const open = Effect.fnUntraced(function* (...top: ReadonlyArray<string>) {
@@ -171,7 +166,7 @@ export const makePreparer = Effect.gen(function* () {
           }),
       })),
       openForGrading: (changes: ReadonlyArray<Change>) =>
-        open(filesOf(grading.entry)).pipe(
+        open(gradingOf(tree.entry)).pipe(
           Effect.tap((stack) => applyChanges(stack, changes)),
           Effect.map(({ box }) => box),
         ),

@@ -1,7 +1,7 @@
 import * as fs from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { parseTree, type TreeItem } from "../../domain/files/gitTree.js"
+import { FOLDER, parseTree, SUBMODULE, type TreeItem } from "../../domain/files/gitTree.js"
 import { Git, type GitFailed } from "../../services/ports/Git.js"
 import { WorkspaceFailed } from "../../services/ports/Workspace.js"
 
@@ -31,6 +31,8 @@ export const readSource = Effect.fn("readSource")(function* (repository: string)
 export interface Listing {
   /** Files and links, those of submodules among them. Paths are latin1. */
   readonly files: ReadonlyArray<TreeItem>
+  /** The commit's own entries: files, folders and submodules, but nothing inside a submodule. */
+  readonly entries: ReadonlyArray<TreeItem>
   /** The object folders that hold them. */
   readonly stores: ReadonlyArray<string>
   /** Submodules that were never fetched, which stay empty as in the user's checkout. */
@@ -102,13 +104,15 @@ export const listCommit = Effect.fn("listCommit")(function* (source: Source, com
     gitFolder: string,
     id: string,
     prefix: string,
-  ): Effect.Effect<void, GitFailed | WorkspaceFailed, Git> =>
+  ): Effect.Effect<ReadonlyArray<TreeItem>, GitFailed | WorkspaceFailed, Git> =>
     Effect.gen(function* () {
       stores.add(join(gitFolder, "objects"))
-      const args = ["--git-dir", gitFolder, "--work-tree", ".", "ls-tree", "-r", "-z", "--full-tree", id]
-      for (const item of parseTree((yield* git.run(source.repository, args)).stdout, "latin1")) {
+      const args = ["--git-dir", gitFolder, "--work-tree", ".", "ls-tree", "-r", "-t", "-z", "--full-tree", id]
+      const entries = parseTree((yield* git.run(source.repository, args)).stdout, "latin1")
+      for (const item of entries) {
+        if (item.mode === FOLDER) continue
         const path = prefix + item.path
-        if (item.mode !== "160000") files.push({ ...item, path })
+        if (item.mode !== SUBMODULE) files.push({ ...item, path })
         else {
           const holder = yield* holderOf(item.id, pathText(path))
           if (holder === undefined) absent.push(pathText(path))
@@ -116,7 +120,8 @@ export const listCommit = Effect.fn("listCommit")(function* (source: Source, com
         }
       }
       yield* fetchMissing(source.repository, gitFolder, id)
+      return entries
     })
-  yield* visit(source.gitFolder, commit, "")
-  return { files, stores: [...stores], absent } satisfies Listing as Listing
+  const entries = yield* visit(source.gitFolder, commit, "")
+  return { files, entries, stores: [...stores], absent } satisfies Listing as Listing
 })

@@ -1,6 +1,7 @@
 import * as fs from "node:fs"
-import { dirname, join } from "node:path"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import { foldersAbove } from "../../domain/files/Bundle.js"
 import type { Change } from "../../domain/workspace/Change.js"
 import { toolVariables } from "../../domain/workspace/installPlan.js"
 import { Host } from "../../services/ports/Host.js"
@@ -67,9 +68,6 @@ export const openStack = Effect.fnUntraced(function* (
     written,
   } satisfies Stack
 })
-
-const foldersAbove = (path: string): ReadonlyArray<string> =>
-  dirname(path) === "." ? [] : [dirname(path), ...foldersAbove(dirname(path))]
 
 /** As git would, this also removes the folders that deletions leave empty. */
 export const applyChanges = Effect.fnUntraced(function* ({ box, written }: Stack, changes: ReadonlyArray<Change>) {

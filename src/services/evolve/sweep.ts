@@ -4,13 +4,12 @@ import { taskFingerprint } from "../../domain/evolve/fingerprints.js"
 import { type Header, sharesArms, thresholdsOf } from "../../domain/evolve/Header.js"
 import type { Plan } from "../../domain/evolve/Plan.js"
 import { scoreSweep, tallyTasks } from "../../domain/evolve/scoreSweep.js"
-import { interleave } from "../../domain/experiment/Policy.js"
 import type { Project } from "../../domain/Project.js"
 import { InvalidRequest, LimitExceeded } from "../../domain/Refusal.js"
 import { count } from "../../domain/wording.js"
 import { readTasks } from "../project/readTasks.js"
 import { requireSoundRouting } from "../routing/checkRouting.js"
-import { proveBrokenState } from "./brokenState.js"
+import { requireBrokenStates } from "./brokenState.js"
 import { readChange, titleOf } from "./change.js"
 import { claimLab, conduct, jobOf } from "./conduct.js"
 import { draftExperiment, freezeTasks, type RunOptions } from "./draft.js"
@@ -47,25 +46,6 @@ const earlierEvidence = Effect.fn("earlierEvidence")(function* (
   }
   return undefined
 })
-
-const requireBrokenStates = (project: Project, { header, inputs }: Pick<Plan, "header" | "inputs">) =>
-  Effect.forEach(
-    interleave(
-      inputs.tasks.map(({ id }) => id),
-      header.arms,
-      1,
-    ),
-    Effect.fnUntraced(function* (cell) {
-      const fault = yield* proveBrokenState(project, jobOf(project, { header, inputs }, cell))
-      // A service that is down may come back, so its rollouts are retried instead.
-      if (fault === undefined || fault.why === "precondition_failed") return
-      yield* new InvalidRequest({
-        problem: `Task ${cell.task} measures nothing (${fault.why}): ${fault.reason}.`,
-        remedy: "Run `cortex preflight`, which explains and quarantines such tasks.",
-      })
-    }),
-    { concurrency: header.workers, discard: true },
-  )
 
 /** Makes every check that could refuse a fixed-design sweep, and spends nothing. */
 export const planSweep = Effect.fn("planSweep")(function* (project: Project, options: SweepOptions) {
@@ -112,7 +92,8 @@ export const planSweep = Effect.fn("planSweep")(function* (project: Project, opt
 
   const earlier = (yield* listResults(project)).filter(({ header }) => sharesArms(header, draft.header))
 
-  yield* requireBrokenStates(project, draft)
+  const cells = tasks.map(({ id }) => draft.header.arms.map((arm) => jobOf(project, draft, { task: id, arm })))
+  yield* requireBrokenStates(project, cells, draft.header.workers)
   const pooled = phase === "confirm" ? yield* earlierEvidence(project, earlier) : undefined
   const header: Header = {
     ...draft.header,

@@ -20,6 +20,8 @@ export class Executor extends Context.Tag("cortex/Executor")<
       key: string,
       venue: Venue,
     ) => Effect.Effect<Attempt<RolloutResult>, Refusal | PlatformError>
+    /** Does ahead of time what a job would begin with. It runs no agent and no check. */
+    readonly prepare: (job: RolloutJob) => Effect.Effect<void, Refusal | PlatformError>
     readonly check: (job: CheckJob) => Effect.Effect<CheckResult, Refusal | PlatformError>
   }
 >() {}

@@ -17,6 +17,11 @@ export interface Command {
   /** How many generations, from the first process down, only watch over the real command, and are not asked. */
   readonly supervisors?: number | undefined
   /**
+   * Given on descriptor 3, to a program that does nothing until it has read all of it. Its process may be started ahead
+   * of time, and killed unused.
+   */
+  readonly briefing?: string | undefined
+  /**
    * Holds a conversation: `stdin` is written first and the pipe stays open, and each line of stdout is answered.
    * No answer closes stdin and stops the process.
    */

@@ -22,7 +22,7 @@ export class WorkspaceFailed extends Schema.TaggedError<WorkspaceFailed>()("Work
   }
 }
 
-export interface BoxCommand extends Omit<Command, "cwd" | "env" | "supervisors"> {
+export interface BoxCommand extends Omit<Command, "cwd" | "env" | "supervisors" | "briefing"> {
   /** Added to the box's own: PATH, locale, a private HOME and TMPDIR, and `rollout_env`. */
   readonly env?: Command["env"] | undefined
   /** Files and folders of the host that the command needs to read, such as the agent's own installation. */
