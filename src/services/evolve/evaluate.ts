@@ -1,6 +1,7 @@
 import { basename } from "node:path"
 import * as Effect from "effect/Effect"
 import { armOf, horizonFor } from "../../domain/evolve/Design.js"
+import type { Header } from "../../domain/evolve/Header.js"
 import type { Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { Item } from "../../domain/routing/Item.js"
@@ -42,6 +43,9 @@ const themeFor = (item: Item, tasks: ReadonlyArray<Task>, wanted: ReadonlyArray<
   )
 }
 
+const headerOf = (change: Change, left_out: Header["left_out"]) =>
+  ({ ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out }) as const
+
 const planAddition = Effect.fn("planAddition")(function* (project: Project, change: Change, options: EvaluateOptions) {
   const wanted = options.theme && (yield* selectTaskIds(project, options.theme))
   const { tasks, left_out } = yield* provenTasks(project, options.tasks)
@@ -54,13 +58,7 @@ const planAddition = Effect.fn("planAddition")(function* (project: Project, chan
     })),
   )
   const arms = { base: change.base, ...Object.fromEntries(entrants.map(({ arm, harness }) => [arm, harness])) }
-  const draft = yield* draftExperiment(
-    project,
-    tasks,
-    arms,
-    { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out },
-    options,
-  )
+  const draft = yield* draftExperiment(project, tasks, arms, headerOf(change, left_out), options)
   const same = yield* sameQuestion(project, draft, options)
   if (same !== undefined) return same
 
@@ -96,13 +94,7 @@ const planRemoval = Effect.fn("planRemoval")(function* (project: Project, change
   const { tasks, left_out } = yield* provenTasks(project, options.tasks)
   const items = [...change.replaced, ...change.candidates.map(({ item }) => item)]
   const arms = { base: change.base, cand: change.withCandidate(change.candidates[0]) }
-  const draft = yield* draftExperiment(
-    project,
-    tasks,
-    arms,
-    { ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out },
-    options,
-  )
+  const draft = yield* draftExperiment(project, tasks, arms, headerOf(change, left_out), options)
   return yield* planSequential(project, draft, options, (common) => ({
     policy: "removal",
     ...common,
