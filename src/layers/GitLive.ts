@@ -7,13 +7,22 @@ import { Process } from "../services/ports/Process.js"
 /** Settings of the user's that would change output we parse, or run programs of theirs. */
 const plainConfiguration = [
   "core.hooksPath=/dev/null",
-  "core.fsmonitor=false",
+  // Before 2.36, git would take "false" for a program to run.
+  "core.fsmonitor=",
+  // Replacements are private to a clone: snapshots and workers see the real objects.
+  "core.useReplaceRefs=false",
   "core.quotePath=false",
   "color.ui=false",
   "color.diff=false",
   "diff.noprefix=false",
   "diff.mnemonicPrefix=false",
   "diff.relative=false",
+  "diff.orderFile=/dev/null",
+  "diff.algorithm=myers",
+  "diff.indentHeuristic=true",
+  "diff.interHunkContext=0",
+  "diff.suppressBlankEmpty=false",
+  "i18n.logOutputEncoding=UTF-8",
   "log.showSignature=false",
   "commit.gpgSign=false",
   "gc.auto=0",
@@ -22,7 +31,7 @@ const plainConfiguration = [
 
 /** Set by hooks and editors, these would aim commands at another repository, or outrank their flags and pathspecs. */
 const redirecting =
-  /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|CONFIG|(SHALLOW|GRAFT)_FILE|ATTR_SOURCE|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/
 
 export const GitLive = Layer.effect(
   Git,

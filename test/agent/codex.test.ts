@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { readCodexStream } from "../../src/domain/agent/codexStream.js"
+import { deniedBwrap } from "../support/bubblewrap.js"
 import { DUMMY_KEY, fault, mockApi, shell } from "../support/mockApi.js"
 import { sandbox, writeFiles } from "../support/sandbox.js"
 import { identify, outputs, runOnce, skill } from "./support.js"
@@ -70,6 +71,13 @@ describe("the real codex", () => {
   ])("ends as %s on %j", async (ending, reply) => {
     const { box } = await connected(() => reply)
     expect(await runOnce(box, { settings })).toMatchObject({ ending, tokens: null })
+  })
+
+  it.runIf(process.platform === "linux")("is refused, before any request, where its sandbox cannot start", async () => {
+    const { box, api } = await connected()
+    writeFiles(box.bin, { bwrap: deniedBwrap })
+    expect((await runOnce(box, { settings })).message).toContain("sandbox cannot start here (bwrap: setting up uid map")
+    expect(api.requests).toEqual([])
   })
 
   it("does not count a run that the API gave to another model", async () => {

@@ -10,13 +10,32 @@ import { agentVariables, filesNamedBy, withheldFromShell } from "../../domain/ag
 import { hashBundle, textFile, under } from "../../domain/files/Bundle.js"
 import { fingerprintOf } from "../../domain/files/digest.js"
 import { itemsOf } from "../../domain/routing/Item.js"
+import { bubblewrapRemedy } from "../../domain/workspace/bubblewrapRemedy.js"
 import { readOptional } from "../../services/files.js"
 import { AgentUnavailable } from "../../services/ports/Agent.js"
 import { Host } from "../../services/ports/Host.js"
+import type { Box } from "../../services/ports/Workspace.js"
 import { type Adapter, runInBox } from "./Adapter.js"
 import { ask, findInstallation, readFields, readPersonal, versionOf } from "./installation.js"
 
 const unavailable = (problem: string, remedy: string) => new AgentUnavailable({ agent: "codex", problem, remedy })
+
+/**
+ * Codex's sandbox needs the same user namespaces as ours. Without them it fails every command and patch, reports none
+ * of that, and exits with 0.
+ */
+const requireSandbox = Effect.fn("requireSandbox")(function* (box: Box, program: string) {
+  const env = { CODEX_HOME: join(box.scratch, "codex") }
+  const { exitCode, stderr } = yield* runInBox(box, {
+    argv: [program, "sandbox", "--", "true"],
+    env,
+    timeoutMs: 60_000,
+  })
+  const complaint = /^(bwrap|sandbox-exec): .*/m.exec(stderr)?.[0]
+  if (exitCode === 0 || complaint === undefined) return
+  const remedy = complaint.startsWith("bwrap") ? bubblewrapRemedy(complaint) : "Run Cortex outside any other sandbox."
+  return yield* unavailable(`its sandbox cannot start here (${complaint})`, remedy)
+})
 
 export const codexAdapter: Adapter = Effect.fn("codexAdapter")(function* ({ agent }) {
   const host = yield* Host
@@ -56,6 +75,8 @@ export const codexAdapter: Adapter = Effect.fn("codexAdapter")(function* ({ agen
     config.model_reasoning_effort,
   ])
 
+  let sandboxWorks = false
+
   return {
     identity: { name: "codex", version, reportsLoading: true, reportsCost: false, setup },
     programs: [installation.program],
@@ -65,6 +86,10 @@ export const codexAdapter: Adapter = Effect.fn("codexAdapter")(function* ({ agen
       const rollout = codexRolloutConfig(box.root, tools, trusted, withheldFromShell(account.env, agent))
       const settings = stringify({ ...account.config, ...rollout })
       yield* box.writeScratch(under("codex", [...personal, textFile("config.toml", settings)]))
+      if (tools && box.isolation === "portable" && !sandboxWorks) {
+        yield* requireSandbox(box, installation.program)
+        sandboxWorks = true
+      }
       // Codex's own sandbox cannot nest in bubblewrap, which already confines it.
       const sandbox = box.isolation === "bubblewrap" ? "danger-full-access" : "workspace-write"
       const run = yield* runInBox(box, {

@@ -10,6 +10,8 @@ export class GitFailed extends Schema.TaggedError<GitFailed>()("GitFailed", {
     return `git ${this.command} failed: ${this.detail}`
   }
   get remedy() {
+    if (this.detail.includes("safe.directory"))
+      return "If you trust the repository's owner, run the command that git names."
     return "Check that git is installed, the repository is intact and the disk has room."
   }
 }

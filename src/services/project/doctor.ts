@@ -6,6 +6,7 @@ import { isRefusal } from "../../domain/Refusal.js"
 import { Settings } from "../../domain/settings/Settings.js"
 import { settingsWarnings } from "../../domain/settings/warnings.js"
 import { count } from "../../domain/wording.js"
+import { bubblewrapRemedy } from "../../domain/workspace/bubblewrapRemedy.js"
 import { checkCommands } from "../cycle/slashCommands.js"
 import { workersFor } from "../experiment/workersFor.js"
 import { describeJudge } from "../judge/describeJudge.js"
@@ -48,12 +49,22 @@ const gitDiagnosis = (version: string): Found =>
     ? { state: "failed", detail: version, remedy: `Install git ${OLDEST_GIT} or later.` }
     : ok(version)
 
+const isolationDiagnosis = Effect.fnUntraced(function* ({ isolation, sandbox_root }: Settings["environment"]) {
+  const workspace = yield* Workspace
+  if ((yield* workspace.isolation(isolation, sandbox_root)) === "bubblewrap") return ok("bubblewrap, with overlays")
+  const portable = "portable: copies and process groups, with a restricted shell"
+  if ((yield* Host).platform !== "linux") return warning(portable, "Only Linux can seal rollouts.")
+  return Either.match(yield* Effect.either(workspace.isolation("bubblewrap", sandbox_root)), {
+    onLeft: ({ detail }) => warning(`${portable} (${detail})`, bubblewrapRemedy(detail)),
+    onRight: () => warning(portable, "Set environment.isolation to auto to seal rollouts."),
+  })
+})
+
 const machineDiagnoses = Effect.fnUntraced(function* (project: Project) {
   const { environment, measurement } = project.settings
   const bash = yield* (yield* Process).which("bash")
   const version = (yield* Git).run(project.root, ["--version"])
   const agent = (yield* Agent).identify(project.settings)
-  const isolation = (yield* Workspace).isolation(environment.isolation, environment.sandbox_root)
   const sizing = workersFor("rollouts", measurement.parallel, Infinity)
   const judged = Effect.map(describeJudge(project), ({ remedy, state, summary }) =>
     state === "unavailable" || remedy !== null ? warning(summary, remedy) : ok(summary),
@@ -73,17 +84,7 @@ const machineDiagnoses = Effect.fnUntraced(function* (project: Project) {
       "agent",
       Effect.map(agent, ({ name, version }) => ok(`${name} ${version}`)),
     ),
-    yield* diagnose(
-      "isolation",
-      Effect.map(isolation, (kind) =>
-        kind === "bubblewrap"
-          ? ok("bubblewrap, with overlays")
-          : warning(
-              "portable: copies and process groups, with a restricted shell",
-              "On Linux, install bubblewrap 0.11 or later to seal rollouts.",
-            ),
-      ),
-    ),
+    yield* diagnose("isolation", isolationDiagnosis(environment)),
     yield* diagnose(
       "parallel",
       Effect.map(sizing, ({ limited_by, setting, workers }) =>

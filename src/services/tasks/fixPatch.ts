@@ -36,7 +36,18 @@ const indexWithNewFiles = Effect.fn("indexWithNewFiles")(function* (root: string
     yield* fs.utimes(copy, written, written)
   }
   const env = { GIT_INDEX_FILE: copy }
-  const add = ["-c", "core.splitIndex=false", "add", "--intent-to-add", "--ignore-errors", "--", "."]
+  // In a sparse checkout, git would leave out new files that lie outside its patterns.
+  const add = [
+    "-c",
+    "core.splitIndex=false",
+    "-c",
+    "core.sparseCheckout=false",
+    "add",
+    "--intent-to-add",
+    "--ignore-errors",
+    "--",
+    ".",
+  ]
   yield* git.run(root, add, { env, accept: [1] })
   return env
 })
