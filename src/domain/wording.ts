@@ -12,6 +12,10 @@ export const duration = (seconds: number): string => {
 
 let collator: Intl.Collator | undefined
 
-/** Orders "2" before "10". Making a collator is slow, so one is made, on first use. */
+const isNumber = (text: string) => /^\d{1,15}$/.test(text)
+
+/** Orders "2" before "10". Making a collator is slow, so one is made, and only when numbers do not settle it. */
 export const naturally = (left: string, right: string): number =>
-  (collator ??= new Intl.Collator("en", { numeric: true })).compare(left, right)
+  isNumber(left) && isNumber(right)
+    ? Number(left) - Number(right)
+    : (collator ??= new Intl.Collator("en", { numeric: true })).compare(left, right)

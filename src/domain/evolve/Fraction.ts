@@ -6,10 +6,10 @@ export interface Fraction {
 
 const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? (a < 0n ? -a : a) : gcd(b, a % b))
 
-const reduced = (top: bigint, bottom: bigint): Fraction => ({
-  top: top / gcd(top, bottom),
-  bottom: bottom / gcd(top, bottom),
-})
+const reduced = (top: bigint, bottom: bigint): Fraction => {
+  const common = gcd(top, bottom)
+  return { top: top / common, bottom: bottom / common }
+}
 
 export const ratio = (top: number, bottom = 1): Fraction => reduced(BigInt(top), BigInt(bottom))
 
@@ -27,6 +27,6 @@ export const minus = (a: Fraction, b: Fraction): Fraction => plus(a, times(b, -1
 
 export const sum = (values: ReadonlyArray<Fraction>): Fraction => values.reduce(plus, zero)
 
-export const exceeds = (a: Fraction, b: Fraction): boolean => minus(a, b).top > 0n
+export const exceeds = (a: Fraction, b: Fraction): boolean => a.top * b.bottom > b.top * a.bottom
 
 export const toNumber = ({ top, bottom }: Fraction): number => Number(top) / Number(bottom)

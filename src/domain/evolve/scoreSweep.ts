@@ -1,14 +1,14 @@
 import { settledRows } from "../experiment/Log.js"
+import { withRun } from "../stats/Counts.js"
 import { naturally, percent } from "../wording.js"
 import { decimal, exceeds, ratio } from "./Fraction.js"
 import { type Gate, measure } from "./gates.js"
-import type { Tally, TaskTally, Thresholds } from "./Header.js"
+import type { TaskTally, Thresholds } from "./Header.js"
 import { type Account, account, caveats, type Results, tracksLoading, visible, whyNeverLoaded } from "./Results.js"
 
 export type SweepVerdict = "KEEP" | "KILL" | "CONFIRM" | "RECHECK" | "ACCEPT" | "REJECT" | "UNMEASURED" | "RERUN"
 
 const untried: TaskTally = { base: { passes: 0, runs: 0 }, cand: { passes: 0, runs: 0 }, exposed: false }
-const add = (left: Tally, right: Tally): Tally => ({ passes: left.passes + right.passes, runs: left.runs + right.runs })
 
 /** Each task's valid rollouts, added to `earlier`. */
 export const tallyTasks = (
@@ -20,12 +20,14 @@ export const tallyTasks = (
   const exposureUnknown = rows.some((row) => row.valid === 1 && (!row.visible || !row.skills))
   const tallies = new Map(Object.entries(earlier))
   for (const row of rows) {
-    const arm = row.v === "base" ? "base" : "cand"
+    const inBase = row.v === "base"
     const tally = tallies.get(row.t) ?? untried
-    const exposed = tally.exposed || exposureUnknown || visible(row, arm === "base" ? replaced : [candidate])
+    const { base, cand } = tally
+    const exposed = tally.exposed || exposureUnknown || visible(row, inBase ? replaced : [candidate])
+    const counted = withRun(inBase ? base : cand, row.pass === 1)
     tallies.set(
       row.t,
-      row.valid === 0 ? tally : { ...tally, exposed, [arm]: add(tally[arm], { passes: row.pass, runs: 1 }) },
+      row.valid === 0 ? tally : { base: inBase ? counted : base, cand: inBase ? cand : counted, exposed },
     )
   }
   return new Map([...tallies].toSorted(([left], [right]) => naturally(left, right)))
@@ -111,7 +113,9 @@ export const scoreSweep = (results: Results, thresholds: Thresholds) => {
   const isMeasured = (task: string) =>
     [own.get(task)?.base, own.get(task)?.cand].every((tally) => (tally?.runs ?? 0) >= Math.max(1, header.k))
   const tallies = new Map(
-    [...tallyTasks(results, header.pooled?.tasks)].filter(([task]) => !own.has(task) || isMeasured(task)),
+    [...(header.pooled ? tallyTasks(results, header.pooled.tasks) : own)].filter(
+      ([task]) => !own.has(task) || isMeasured(task),
+    ),
   )
   const unmeasured = [...own.keys()].filter((task) => !isMeasured(task))
   const missing = (header.planned ?? []).filter((task) => !own.has(task))

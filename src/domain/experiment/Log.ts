@@ -1,6 +1,6 @@
-import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { parseRecord } from "../files/jsonLines.js"
+import { quickDecoder } from "../files/quickDecoder.js"
 import type { Policy } from "./Policy.js"
 import { Placement, type Result, type Row } from "./Row.js"
 
@@ -49,47 +49,61 @@ export interface Log<R extends Result = Result> {
   readonly damaged: ReadonlyArray<number>
 }
 
-const decodePlacement = Schema.decodeUnknownEither(Placement)
-const decodeEnd = Schema.decodeUnknownEither(End)
-const isCaps = Schema.is(Caps)
+const decodePlacement = quickDecoder(Placement)
+export const decodeEnd = quickDecoder(End)
+const decodeCaps = quickDecoder(Caps)
 
-export const parseLog = <R extends Result, I>(text: string, result: Schema.Schema<R, I>): Log<R> => {
-  const decodeResult = Schema.decodeUnknownEither(result)
+/** A log's lines as JSON, before any schema: null for a blank one, and nothing for one that holds no object. */
+export type LogLines = ReadonlyArray<Record<string, unknown> | null | undefined>
+
+export const parseLines = (text: string): LogLines =>
+  text.split("\n").map((line) => (line.trim() === "" ? null : parseRecord(line)))
+
+export const decodeLog = <R extends Result, I>(lines: LogLines, result: Schema.Schema<R, I>): Log<R> => {
+  const decodeResult = quickDecoder(result)
   const rows: Array<Row<R>> = []
   const damaged: Array<number> = []
   let header: Log["header"]
   let end: End | undefined
   let caps: Caps | undefined
-  text.split("\n").forEach((line, index) => {
-    if (line.trim() === "") return
-    const record = parseRecord(line)
+  lines.forEach((record, index) => {
+    if (record === null) return
     if (record === undefined) return void damaged.push(index + 1)
     if (record.v !== undefined && record.v !== null) {
+      const place = decodePlacement(record)
+      const outcome = place && decodeResult(record)
+      if (place === undefined || outcome === undefined) return void damaged.push(index + 1)
       // Spreading two objects of this size takes over ten times as long, which shows in a year of rows.
-      const row = Either.zipWith(decodePlacement(record), decodeResult(record), (place, outcome) =>
-        Object.assign({}, place, outcome),
-      )
-      if (Either.isLeft(row)) return void damaged.push(index + 1)
-      rows.push(row.right)
+      rows.push(Object.assign(place, outcome))
       end = undefined
       return
     }
     if (record.event === "start") header ??= record
-    if (isCaps(record.caps)) caps = record.caps
-    end = Either.getOrUndefined(decodeEnd(record))
+    caps = decodeCaps(record.caps) ?? caps
+    end = decodeEnd(record)
   })
   return { header, rows, end, caps, damaged }
 }
 
+export const parseLog = <R extends Result, I>(text: string, result: Schema.Schema<R, I>): Log<R> =>
+  decodeLog(parseLines(text), result)
+
 /** The last attempt at each rollout, by launch number. */
-export const latestAttempts = <R extends Pick<Placement, "seq">>(rows: ReadonlyArray<R>): Map<number, R> =>
-  new Map(rows.map((row, index) => [row.seq ?? index, row]))
+export const latestAttempts = <R extends Pick<Placement, "seq">>(rows: ReadonlyArray<R>): Map<number, R> => {
+  const latest = new Map<number, R>()
+  rows.forEach((row, index) => latest.set(row.seq ?? index, row))
+  return latest
+}
+
+/** The last attempt at each rollout, in launch order. */
+export const inLaunchOrder = <R extends Pick<Placement, "seq">>(rows: ReadonlyArray<R>): ReadonlyArray<R> => {
+  const latest = latestAttempts(rows)
+  return [...latest.keys()].sort((left, right) => left - right).map((seq) => latest.get(seq) as R)
+}
 
 /** One row for each rollout that has ended for good, in launch order. */
 export const settledRows = <R extends Pick<Placement, "seq" | "retried">>(rows: ReadonlyArray<R>): ReadonlyArray<R> =>
-  [...latestAttempts(rows)]
-    .toSorted(([left], [right]) => left - right)
-    .flatMap(([, row]) => (row.retried === 1 ? [] : [row]))
+  inLaunchOrder(rows).filter((row) => row.retried !== 1)
 
 /** Folds the rows in launch order, up to the verdict or the first rollout that has not ended. */
 export const replay = <State, R extends Placement, Verdict>(

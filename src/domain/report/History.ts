@@ -4,7 +4,7 @@ import { rate } from "../stats/Counts.js"
 import type { Interval } from "../stats/difference.js"
 import { sum } from "../stats/numbers.js"
 import type { Experiment } from "./Experiment.js"
-import { gridOf, loadsOf } from "./grid.js"
+import { gridOf, groupedBy } from "./grid.js"
 
 export interface Past {
   readonly experiment: Experiment
@@ -26,6 +26,12 @@ export interface Earned {
   readonly effect: Interval | null
   readonly started: number | null
   readonly edited_since: boolean
+}
+
+const meanOf = (rates: ReadonlyMap<string, number>) => {
+  let total = 0
+  rates.forEach((share) => (total += share))
+  return total / rates.size
 }
 
 const timelineOf = (past: ReadonlyArray<Past>) => {
@@ -50,7 +56,7 @@ const timelineOf = (past: ReadonlyArray<Past>) => {
       cost_usd,
       rollouts: rollouts.length,
       /** The mean of each task's latest pass rate in a base arm. */
-      pass_rate: rates.size === 0 ? null : sum([...rates.values()], (share) => share) / rates.size,
+      pass_rate: rates.size === 0 ? null : meanOf(rates),
       always_on_chars: header?.always_on_chars ?? null,
       spent_usd: spent,
     }
@@ -72,8 +78,16 @@ const earnedBy = ({ hash, name }: LiveItem, { experiment, header }: Past): Reado
 
 /** The repository over time. `past` starts with the oldest experiment. */
 export const historyOf = (past: ReadonlyArray<Past>, live: ReadonlyArray<LiveItem>) => {
-  const loads = past.flatMap(({ experiment }) => loadsOf(experiment))
   const known = sum(past, ({ experiment }) => experiment.rollouts.filter(({ loaded }) => loaded !== null).length)
+  const loads = new Map<string, number>()
+  for (const { experiment } of past)
+    for (const { loaded, outcome } of experiment.rollouts)
+      if (loaded !== null && outcome !== "invalid")
+        for (const name of new Set(loaded)) loads.set(name, (loads.get(name) ?? 0) + 1)
+  const testsOf = groupedBy(
+    past.flatMap((entry) => entry.experiment.tested.map(({ item }) => ({ item, entry }))),
+    ({ item }) => item,
+  )
   return {
     timeline: timelineOf(past),
     items: live.map((item) => ({
@@ -81,8 +95,12 @@ export const historyOf = (past: ReadonlyArray<Past>, live: ReadonlyArray<LiveIte
       kind: item.kind,
       always_chars: item.always_chars,
       /** Rollouts in which it loaded; null if no agent could tell. */
-      loaded: known === 0 ? null : sum(loads, (it) => (it.item === item.name ? it.loaded : 0)),
-      earned: past.flatMap((entry) => earnedBy(item, entry)).at(-1) ?? null,
+      loaded: known === 0 ? null : (loads.get(item.name) ?? 0),
+      earned:
+        testsOf
+          .get(item.name)
+          ?.flatMap(({ entry }) => earnedBy(item, entry))
+          .at(-1) ?? null,
     })),
   }
 }

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { Array as List, NullOr, String as Text, Struct } from "effect/Schema"
-import { latestAttempts } from "../experiment/Log.js"
+import { inLaunchOrder } from "../experiment/Log.js"
 import { resultFields, type Row, unknowable } from "../experiment/Row.js"
 
 /** What reports read of a row, whatever the kind of experiment. */
@@ -78,11 +78,8 @@ const rolloutOf = (row: ReportedRow): Rollout => ({
   run: row.r,
   seq: row.seq,
   attempt: row.attempt,
-  ...(row.valid === 0
-    ? { outcome: "invalid", why: whyInvalid(row) }
-    : row.pass === 1
-      ? { outcome: "pass", why: "The check passed." }
-      : { outcome: "fail", why: whyFailed(row) }),
+  outcome: row.valid === 0 ? "invalid" : row.pass === 1 ? "pass" : "fail",
+  why: row.valid === 0 ? whyInvalid(row) : row.pass === 1 ? "The check passed." : whyFailed(row),
   claim: row.claim,
   loaded: row.skills,
   visible: row.visible,
@@ -93,4 +90,4 @@ const rolloutOf = (row: ReportedRow): Rollout => ({
 
 /** The last attempt at each rollout, in launch order. One that awaits a retry is there, to explain a pause. */
 export const rolloutsOf = (rows: ReadonlyArray<ReportedRow>): ReadonlyArray<Rollout> =>
-  [...latestAttempts(rows)].toSorted(([left], [right]) => left - right).map(([, row]) => rolloutOf(row))
+  inLaunchOrder(rows).map(rolloutOf)

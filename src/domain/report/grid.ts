@@ -1,5 +1,6 @@
 import { naturally } from "../wording.js"
-import { type Counts, countsOf, noRuns, rate, ranInBoth, type TaskCounts } from "../stats/Counts.js"
+import { type Counts, noRuns, rate, ranInBoth, type TaskCounts } from "../stats/Counts.js"
+import { sum } from "../stats/numbers.js"
 import type { Rollout } from "./Rollout.js"
 
 /** One task in one arm. Its counts leave out invalid rollouts. */
@@ -17,16 +18,15 @@ export const groupedBy = <A>(items: Iterable<A>, keyOf: (item: A) => string): Re
   const groups = new Map<string, Array<A>>()
   for (const item of items) {
     const key = keyOf(item)
-    const group = groups.get(key) ?? []
-    group.push(item)
-    groups.set(key, group)
+    if (!groups.get(key)?.push(item)) groups.set(key, [item])
   }
   return groups
 }
 
 const cellOf = (rollouts: ReadonlyArray<Rollout>): Cell => ({
   rollouts,
-  ...countsOf(rollouts.filter(({ outcome }) => outcome !== "invalid").map(({ outcome }) => outcome === "pass")),
+  passes: sum(rollouts, ({ outcome }) => Number(outcome === "pass")),
+  runs: sum(rollouts, ({ outcome }) => Number(outcome !== "invalid")),
 })
 
 export interface Laid {

@@ -78,17 +78,26 @@ export interface Gain {
   readonly posterior: ReadonlyArray<number>
 }
 
-const HAS_ROOM = (rate: number) => rate < 0.8
-const IS_SOLID = (rate: number) => !HAS_ROOM(rate)
+const SOLID_RATE = 0.8
+const withRoom = Rates.given((rate) => rate < SOLID_RATE)
+const whenSolid = Rates.given((rate) => rate >= SOLID_RATE)
+
+/** The part of an explanation that all scenarios with one prior share. */
+const withoutEffect = (general: Rates.Prior, task: Rates.Sample) => {
+  const prior = Rates.informed(general, task.history)
+  const room = withRoom(prior)
+  const solid = [1 - room.chance, Rates.fit(whenSolid(prior).prior, Rates.unchanged, task)] as const
+  const same = Rates.fit(room.prior, Rates.unchanged, task)
+  return { general, room, solid, same, logIfUnchanged: Rates.blend([solid, [room.chance, same]]).logLikelihood }
+}
 
 const explanationsOf = Rates.remembered(
   ({ name }: Model) => name,
-  ({ scenarios }, task) =>
-    scenarios.map(({ prior: general, cure, reach }): Explanation => {
-      const prior = Rates.informed(general, task.history)
-      const room = Rates.given(prior, HAS_ROOM)
-      const solid = [1 - room.chance, Rates.fit(Rates.given(prior, IS_SOLID).prior, Rates.unchanged, task)] as const
-      const same = Rates.fit(room.prior, Rates.unchanged, task)
+  ({ scenarios }, task) => {
+    let shared: ReturnType<typeof withoutEffect> | undefined
+    return scenarios.map(({ prior, cure, reach }): Explanation => {
+      if (shared?.general !== prior) shared = withoutEffect(prior, task)
+      const { room, solid, same, logIfUnchanged } = shared
       const unhelped = Rates.blend([solid, [room.chance * (1 - reach), same]])
       const open = Rates.blend([
         [1, unhelped],
@@ -96,11 +105,12 @@ const explanationsOf = Rates.remembered(
       ])
       return {
         open,
-        logIfUnchanged: Rates.blend([solid, [room.chance, same]]).logLikelihood,
+        logIfUnchanged,
         logChanceUnhelped: unhelped.logLikelihood - open.logLikelihood,
         logPriorUnhelped: Math.log1p(-room.chance * reach),
       }
-    }),
+    })
+  },
 )
 
 const explain = (model: Model, task: Omit<GainTask, "explanations">): GainTask => ({
@@ -108,18 +118,21 @@ const explain = (model: Model, task: Omit<GainTask, "explanations">): GainTask =
   explanations: explanationsOf(model, task),
 })
 
+const logSomeHelped = (logNone: number) => Math.log(Math.max(1e-12, -Math.expm1(logNone)))
+
 const weigh = ({ scenarios }: Model, tasks: ReadonlyArray<GainTask>) => {
   const logs = scenarios.map(({ weight }, index) => {
-    const total = (of: (explanation: Explanation) => number) =>
-      sum(tasks, ({ explanations }) => (explanations[index] ? of(explanations[index]) : 0))
-    const logSomeHelped = (logNone: number) => Math.log(Math.max(1e-12, -Math.expm1(logNone)))
+    const total = { open: 0, unhelped: 0, unhelpedBefore: 0, unchanged: 0 }
+    for (const { explanations } of tasks) {
+      const { open, logChanceUnhelped, logPriorUnhelped, logIfUnchanged } = explanations[index] as Explanation
+      total.open += open.logLikelihood
+      total.unhelped += logChanceUnhelped
+      total.unhelpedBefore += logPriorUnhelped
+      total.unchanged += logIfUnchanged
+    }
     return {
-      helps:
-        Math.log(weight) +
-        total(({ open }) => open.logLikelihood) +
-        logSomeHelped(total(({ logChanceUnhelped }) => logChanceUnhelped)) -
-        logSomeHelped(total(({ logPriorUnhelped }) => logPriorUnhelped)),
-      nothing: Math.log(weight) + total(({ logIfUnchanged }) => logIfUnchanged),
+      helps: Math.log(weight) + total.open + logSomeHelped(total.unhelped) - logSomeHelped(total.unhelpedBefore),
+      nothing: Math.log(weight) + total.unchanged,
     }
   })
   const helps = logSum(logs.map((log) => log.helps))
@@ -147,11 +160,16 @@ export const startGain = (
 }
 
 /** The pass rates to expect on a task if the candidate helps somewhere. */
-const outlook = ({ posterior }: Gain, { explanations }: GainTask): Rates.Fit => ({
-  logLikelihood: 0,
-  base: sum(explanations, ({ open }, index) => (posterior[index] ?? 0) * open.base),
-  candidate: sum(explanations, ({ open }, index) => (posterior[index] ?? 0) * open.candidate),
-})
+const outlook = ({ posterior }: Gain, { explanations }: GainTask): Rates.Fit => {
+  let base = 0
+  let candidate = 0
+  for (let index = 0; index < explanations.length; index++) {
+    const { open } = explanations[index] as Explanation
+    base += (posterior[index] ?? 0) * open.base
+    candidate += (posterior[index] ?? 0) * open.candidate
+  }
+  return { logLikelihood: 0, base, candidate }
+}
 
 /** The share of the growth-optimal stake. Less than all of it, since the outlook is often too rosy. */
 const CAUTION = 0.8

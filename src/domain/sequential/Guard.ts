@@ -51,37 +51,37 @@ const SUITES = [
 ]
 const BROKEN_RATE = 0.1
 const ERODED_SHARE = 0.6
-const IS_SOLID = (rate: number) => rate > 0.7
+const whenSolid = Rates.given((rate) => rate > 0.7)
 
 type Kind = Pick<GuardedTask, "theme" | "helped">
 
 const priorOf = (task: Kind & Rates.Sample, suite: Rates.Prior): Rates.Prior =>
   Rates.informed(task.theme ? Rates.MOSTLY_FAILING : suite, task.history)
 
-/** Fits a task that the change scales by `share`, unless it is one of those helped. */
-const fitScaled = (task: Kind & TaskCounts, prior: Rates.Prior, share: number): Rates.Fit => {
-  const scaled = Rates.fit(prior, (rate) => rate * share, task)
-  if (!task.helped) return scaled
-  return Rates.blend([
-    [1 - task.helped, scaled],
-    [task.helped / 2, Rates.fit(prior, Rates.curing(0.5), task)],
-    [task.helped / 2, Rates.fit(prior, Rates.curing(0.87), task)],
-  ])
+/** Fits a task that the change scales by some share, unless it is one of those helped. */
+const scaledFits = (task: Kind & TaskCounts, prior: Rates.Prior): ((share: number) => Rates.Fit) => {
+  const { helped } = task
+  const scaled = (share: number) => Rates.fit(prior, (rate) => rate * share, task)
+  if (!helped) return scaled
+  const cured = [0.5, 0.87].map((cure) => [helped / 2, Rates.fit(prior, Rates.curing(cure), task)] as const)
+  return (share) => Rates.blend([[1 - helped, scaled(share)], ...cured])
 }
 
 const explanationsOf = Rates.remembered(
   ({ theme, helped }: Kind) => `${theme} ${helped}`,
-  ({ theme, helped }, sample) =>
+  ({ theme, helped }, { base, candidate, history }) =>
     SUITES.map((suite): Explanation => {
-      const task = { ...sample, theme, helped }
+      const task = { base, candidate, history, theme, helped }
       const prior = priorOf(task, suite.prior)
-      const solid = Rates.given(prior, IS_SOLID)
+      const solid = whenSolid(prior)
+      const fitScaled = scaledFits(task, prior)
+      const unharmed = fitScaled(1)
       return {
-        unharmed: fitScaled(task, prior, 1),
+        unharmed,
         broken: Rates.fit(solid.prior, () => BROKEN_RATE, task),
         // A theme's tasks mostly fail anyway, so they would say more about the size of the gain than about erosion.
-        eroded: fitScaled(task, prior, task.theme ? 1 : ERODED_SHARE),
-        breakable: solid.chance / Rates.given(suite.prior, IS_SOLID).chance,
+        eroded: theme ? unharmed : fitScaled(ERODED_SHARE),
+        breakable: solid.chance / whenSolid(suite.prior).chance,
       }
     }),
 )
@@ -137,10 +137,7 @@ export const assess = ({ tasks, suspicion }: Guard): Assessment => {
   const candidates = sum(tasks, (task) => (task.theme ? 0.2 : 1) * predictedReach(task))
   const erodible = 1 - tasks.reduce((none, task) => none * (task.theme ? 1 : 1 - reach(task)), 1)
   const suites = SUITES.map(({ weight }, index) => {
-    const rows = tasks.flatMap((task) => {
-      const fits = task.explanations[index]
-      return fits ? [{ fits, reach: reach(task) }] : []
-    })
+    const rows = tasks.map((task) => ({ fits: task.explanations[index] as Explanation, reach: reach(task) }))
     const ratio = (harmed: Rates.Fit, { unharmed }: Explanation) =>
       Math.exp(Math.min(50, harmed.logLikelihood - unharmed.logLikelihood))
     const logErosion = sum(rows, ({ fits, reach }) => Math.log(1 - reach + reach * ratio(fits.eroded, fits)))
@@ -155,20 +152,29 @@ export const assess = ({ tasks, suspicion }: Guard): Assessment => {
     }
   })
   const unharmed = 1 - suspicion.broken - suspicion.eroded
-  const harmOf = (suite: (typeof suites)[number]) => suite.eroded + sum(suite.broken, (odds) => odds)
+  const harmOf = (suite: { eroded: number; broken: ReadonlyArray<number> }) =>
+    suite.eroded + sum(suite.broken, (odds) => odds)
   const total = logSum(suites.map((suite) => suite.log + Math.log(unharmed + harmOf(suite))))
-  const weighted = suites.map((suite) => ({ ...suite, scale: Math.exp(suite.log - total) }))
+  const weighted = suites.map(({ rows, log, eroded, broken }) => ({
+    rows,
+    eroded,
+    broken,
+    scale: Math.exp(log - total),
+  }))
   const leads = tasks.map((task, index) => {
     const lead = { task, base: 0, candidate: 0, broken: 0 }
     for (const { rows, scale, eroded, broken } of weighted) {
       const row = rows[index]
       if (row === undefined) continue
-      const [ifBroken, ifEroded] = [scale * (broken[index] ?? 0), scale * eroded * row.reach]
-      const worth = (arm: keyof TaskCounts) =>
-        ifBroken * Rates.separation(row.fits.unharmed[arm], row.fits.broken[arm]) +
-        ifEroded * Rates.separation(row.fits.unharmed[arm], row.fits.eroded[arm])
-      lead.base += worth("base")
-      lead.candidate += worth("candidate")
+      const ifBroken = scale * (broken[index] ?? 0)
+      const ifEroded = scale * eroded * row.reach
+      const { unharmed: before, broken: afterBreak, eroded: afterErosion } = row.fits
+      lead.base +=
+        ifBroken * Rates.separation(before.base, afterBreak.base) +
+        ifEroded * Rates.separation(before.base, afterErosion.base)
+      lead.candidate +=
+        ifBroken * Rates.separation(before.candidate, afterBreak.candidate) +
+        ifEroded * Rates.separation(before.candidate, afterErosion.candidate)
       lead.broken += ifBroken
     }
     return lead
@@ -267,13 +273,12 @@ const DROPS = Array.from({ length: 20 }, (_, step) => (19.5 - step) / 20)
 
 /** A drop is plausible while no harm explains the counts less than ten times better. */
 const largestPlausible = (tasks: ReadonlyArray<Watch>): number => {
+  const suites = SUITES.map(({ weight, prior }) => ({
+    weight,
+    fits: tasks.map((task) => scaledFits(task, priorOf(task, prior))),
+  }))
   const logLikelihood = (drop: number) =>
-    logSum(
-      SUITES.map(
-        ({ weight, prior }) =>
-          Math.log(weight) + sum(tasks, (task) => fitScaled(task, priorOf(task, prior), 1 - drop).logLikelihood),
-      ),
-    )
+    logSum(suites.map(({ weight, fits }) => Math.log(weight) + sum(fits, (fit) => fit(1 - drop).logLikelihood)))
   const floor = logLikelihood(0) - Math.log(10)
   return (DROPS.find((drop) => logLikelihood(drop) >= floor) ?? -0.025) + 0.025
 }

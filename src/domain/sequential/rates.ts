@@ -21,10 +21,23 @@ export const MOSTLY_FAILING = normalised([14, 17, 18, 16, 12, 6, 4, 3, 3, 2, 2, 
 export const MOSTLY_PASSING = normalised([5, 5, 4, 2, 2.5, 3, 3, 3.5, 4, 5, 20, 43])
 export const ANY_RATE = normalised([12, 9, 8, 7, 7, 7, 7, 7, 7, 7, 9, 13])
 
-/** The prior given that the rate passes `test`, and the chance that it does. */
-export const given = (prior: Prior, test: (rate: number) => boolean): { prior: Prior; chance: number } => {
-  const kept = GRID.map((rate, index) => (test(rate) ? (prior[index] ?? 0) : 0))
-  return { prior: normalised(kept), chance: sum(kept, (weight) => weight) }
+/** A prior given that the rate passes some test, and the chance that it does. */
+interface Part {
+  readonly prior: Prior
+  readonly chance: number
+}
+
+/** Narrows priors to the rates that pass `test`. */
+export const given = (test: (rate: number) => boolean): ((prior: Prior) => Part) => {
+  const parts = new WeakMap<Prior, Part>()
+  return (prior) => {
+    const known = parts.get(prior)
+    if (known !== undefined) return known
+    const kept = GRID.map((rate, index) => (test(rate) ? (prior[index] ?? 0) : 0))
+    const part = { prior: normalised(kept), chance: sum(kept, (weight) => weight) }
+    parts.set(prior, part)
+    return part
+  }
 }
 
 const logChance = (rate: number, counts: Counts): number =>
@@ -33,12 +46,21 @@ const logChance = (rate: number, counts: Counts): number =>
 const MOST_HISTORY_RUNS = 8
 const STALE_HISTORY = 0.05
 
-/** Earlier base runs sharpen a prior, but never so far that a few fresh ones cannot overrule them. */
-export const informed = (prior: Prior, history: Counts = noRuns): Prior => {
-  if (history.runs === 0) return prior
+const sharpened = (prior: Prior, history: Counts): Prior => {
   const weight = Math.min(1, MOST_HISTORY_RUNS / history.runs)
   const fresh = normalised(GRID.map((rate, index) => (prior[index] ?? 0) * Math.exp(weight * logChance(rate, history))))
   return fresh.map((share, index) => (1 - STALE_HISTORY) * share + STALE_HISTORY * (prior[index] ?? 0))
+}
+
+const informedPriors = new WeakMap<Counts, Map<Prior, Prior>>()
+
+/** Earlier base runs sharpen a prior, but never so far that a few fresh ones cannot overrule them. */
+export const informed = (prior: Prior, history: Counts = noRuns): Prior => {
+  if (history.runs === 0) return prior
+  const known = informedPriors.get(history) ?? new Map<Prior, Prior>()
+  const result = known.get(prior) ?? sharpened(prior, history)
+  informedPriors.set(history, known.set(prior, result))
+  return result
 }
 
 /** How well a hypothesis explains a task's counts, and the pass rates that it then expects. */
@@ -50,30 +72,43 @@ export interface Fit {
 
 /** Averages hypotheses, each with its prior weight. */
 export const blend = (parts: ReadonlyArray<readonly [weight: number, fit: Fit]>): Fit => {
-  const logs = parts.map(([weight, { logLikelihood }]) => Math.log(weight) + logLikelihood)
-  const logLikelihood = logSum(logs)
-  let [base, candidate] = [0, 0]
-  parts.forEach(([, part], index) => {
-    const share = Math.exp((logs[index] ?? -Infinity) - logLikelihood)
-    base += share * part.base
-    candidate += share * part.candidate
+  const weighted = parts.map((part) => Math.log(part[0]) + part[1].logLikelihood)
+  const logLikelihood = logSum(weighted)
+  let base = 0
+  let candidate = 0
+  parts.forEach((part, index) => {
+    const share = Math.exp((weighted[index] ?? -Infinity) - logLikelihood)
+    base += share * part[1].base
+    candidate += share * part[1].candidate
   })
   return { logLikelihood, base, candidate }
 }
 
+// Working space for `fit`.
+const changedRates = new Float64Array(GRID.length)
+const logs = new Float64Array(GRID.length)
+
 /** Fits the hypothesis that the candidate turns a base rate into `effect(rate)`. It is the planner's inner loop. */
 export const fit = (prior: Prior, effect: (rate: number) => number, counts: TaskCounts): Fit => {
-  const logs = GRID.map((rate, index) =>
-    prior[index] ? logChance(rate, counts.base) + logChance(effect(rate), counts.candidate) : -Infinity,
-  )
-  const top = Math.max(...logs)
-  let [total, base, candidate] = [0, 0, 0]
+  let top = -Infinity
   for (let index = 0; index < GRID.length; index++) {
+    if (!prior[index]) continue
     const rate = GRID[index] ?? 0
+    const changed = effect(rate)
+    const log = logChance(rate, counts.base) + logChance(changed, counts.candidate)
+    changedRates[index] = changed
+    logs[index] = log
+    top = Math.max(top, log)
+  }
+  let total = 0
+  let base = 0
+  let candidate = 0
+  for (let index = 0; index < GRID.length; index++) {
+    if (!prior[index]) continue
     const weight = (prior[index] ?? 0) * Math.exp((logs[index] ?? 0) - top)
     total += weight
-    base += weight * rate
-    candidate += weight * effect(rate)
+    base += weight * (GRID[index] ?? 0)
+    candidate += weight * (changedRates[index] ?? 0)
   }
   return { logLikelihood: top + Math.log(total), base: base / total, candidate: candidate / total }
 }
@@ -107,9 +142,11 @@ export const remembered = <Model, Fits>(
   return (model, sample) => {
     const { base, candidate, history = noRuns } = sample
     const key = `${nameOf(model)} ${base.passes}/${base.runs} ${candidate.passes}/${candidate.runs} ${history.passes}/${history.runs}`
-    const fits = known.get(key) ?? fitAll(model, sample)
-    if (known.size >= MOST_REMEMBERED) known.clear()
-    known.set(key, fits)
+    let fits = known.get(key)
+    if (fits === undefined) {
+      if (known.size >= MOST_REMEMBERED) known.clear()
+      known.set(key, (fits = fitAll(model, sample)))
+    }
     return fits
   }
 }

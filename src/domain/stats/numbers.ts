@@ -1,5 +1,8 @@
-export const sum = <A>(items: ReadonlyArray<A>, of: (item: A, index: number) => number): number =>
-  items.reduce((total, item, index) => total + of(item, index), 0)
+export const sum = <A>(items: ReadonlyArray<A>, of: (item: A, index: number) => number): number => {
+  let total = 0
+  for (let index = 0; index < items.length; index++) total += of(items[index] as A, index)
+  return total
+}
 
 export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value))
 
@@ -20,8 +23,12 @@ export const preferring = <A>(items: ReadonlyArray<A>, test: (item: A) => boolea
 
 /** `log(exp(a) + exp(b) + ...)` without overflow. */
 export const logSum = (logs: ReadonlyArray<number>): number => {
-  const top = logs.reduce((a, b) => Math.max(a, b), -Infinity)
-  return top === -Infinity ? top : top + Math.log(sum(logs, (log) => Math.exp(log - top)))
+  let top = -Infinity
+  for (let index = 0; index < logs.length; index++) top = Math.max(top, logs[index] ?? 0)
+  if (top === -Infinity) return top
+  let total = 0
+  for (let index = 0; index < logs.length; index++) total += Math.exp((logs[index] ?? 0) - top)
+  return top + Math.log(total)
 }
 
 /** Where in `[low, high]` a condition that holds at `low` stops holding. */

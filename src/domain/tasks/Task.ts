@@ -35,7 +35,10 @@ export const taskFields = (text: string): ReadonlyMap<string, string> => new Map
 const decisive = ["base_sha", "exclusive", "holdout", "setup"]
 
 const oneSlipApart = (left: string, right: string) =>
-  diffChars(left, right, { maxEditLength: 2 }) !== undefined && Math.abs(left.length - right.length) < 2
+  Math.abs(left.length - right.length) < 2 &&
+  // Most keys are told apart by their letters alone, and a diff is slow.
+  left.split("").filter((letter) => !right.includes(letter)).length < 2 &&
+  diffChars(left, right, { maxEditLength: 2 }) !== undefined
 
 /** What would otherwise be passed over in silence: a misspelt key, or the first of two values. */
 const slipsIn = (text: string): ReadonlyArray<string> => {

@@ -17,8 +17,9 @@ import { type Change, readChange, titleOf } from "./change.js"
 import { claimLab, conduct } from "./conduct.js"
 import { draftExperiment, freezeTasks, type RunOptions } from "./draft.js"
 import { planGroupPrune } from "./groupPrune.js"
-import { continuation, planAfresh, planSequential, provenTasks, sameQuestion } from "./planSequential.js"
+import { continuation, planAfresh, planSequential, provenAmong, sameQuestion } from "./planSequential.js"
 import { precedentsOf } from "./precedents.js"
+import { listResults } from "./results.js"
 
 export interface EvaluateOptions extends RunOptions {
   /** Folders of `.evolve/candidate`. Several share one base arm. */
@@ -46,9 +47,14 @@ const themeFor = (item: Item, tasks: ReadonlyArray<Task>, wanted: ReadonlyArray<
 const headerOf = (change: Change, left_out: Header["left_out"]) =>
   ({ ...change.header, kind: "evaluate", phase: "evaluate", title: titleOf(change), left_out }) as const
 
-const planAddition = Effect.fn("planAddition")(function* (project: Project, change: Change, options: EvaluateOptions) {
+const planAddition = Effect.fn("planAddition")(function* (
+  project: Project,
+  change: Change,
+  chosen: ReadonlyArray<Task>,
+  options: EvaluateOptions,
+) {
   const wanted = options.theme && (yield* selectTaskIds(project, options.theme))
-  const { tasks, left_out } = yield* provenTasks(project, options.tasks)
+  const { tasks, left_out } = yield* provenAmong(project, chosen)
   const entrants = yield* Effect.forEach(change.candidates, (candidate) =>
     Effect.map(themeFor(candidate.item, tasks, wanted), (open) => ({
       item: candidate.item,
@@ -59,12 +65,13 @@ const planAddition = Effect.fn("planAddition")(function* (project: Project, chan
   )
   const arms = { base: change.base, ...Object.fromEntries(entrants.map(({ arm, harness }) => [arm, harness])) }
   const draft = yield* draftExperiment(project, tasks, arms, headerOf(change, left_out), options)
-  const same = yield* sameQuestion(project, draft, options)
+  const earlier = yield* listResults(project)
+  const same = yield* sameQuestion(project, earlier, draft, options)
   if (same !== undefined) return same
 
   const candidates: Array<Candidate> = []
   for (const { arm, item, open } of entrants) {
-    const { binding, killedIn, tried } = yield* precedentsOf(project, draft.header, item.name)
+    const { binding, killedIn, tried } = yield* precedentsOf(project, earlier, draft.header, item.name)
     const untried = open.filter((id) => !tried.has(id))
     const precedent = binding ?? (untried.length === 0 ? killedIn : undefined)
     if (precedent !== undefined && entrants.length > 1) {
@@ -87,11 +94,21 @@ const planAddition = Effect.fn("planAddition")(function* (project: Project, chan
     })
   }
   const horizon = horizonFor(draft.caps.rollouts / candidates.length, tasks.length, options.maxRuns !== undefined)
-  return yield* planAfresh(project, draft, (common) => ({ policy: "addition", ...common, horizon, candidates }))
+  return yield* planAfresh(project, earlier, draft, (common) => ({
+    policy: "addition",
+    ...common,
+    horizon,
+    candidates,
+  }))
 })
 
-const planRemoval = Effect.fn("planRemoval")(function* (project: Project, change: Change, options: EvaluateOptions) {
-  const { tasks, left_out } = yield* provenTasks(project, options.tasks)
+const planRemoval = Effect.fn("planRemoval")(function* (
+  project: Project,
+  change: Change,
+  chosen: ReadonlyArray<Task>,
+  options: EvaluateOptions,
+) {
+  const { tasks, left_out } = yield* provenAmong(project, chosen)
   const items = [...change.replaced, ...change.candidates.map(({ item }) => item)]
   const arms = { base: change.base, cand: change.withCandidate(change.candidates[0]) }
   const draft = yield* draftExperiment(project, tasks, arms, headerOf(change, left_out), options)
@@ -127,8 +144,8 @@ export const planEvaluation = Effect.fn("planEvaluation")(function* (project: Pr
   }
   // A missing agent should not have to wait for preflight.
   yield* (yield* Executor).venue(conditionsOf(project.settings))
-  if (replace.length === 0) return yield* planAddition(project, change, options)
-  if (candidates.length > 0 || change.replaced.length === 1) return yield* planRemoval(project, change, options)
+  if (replace.length === 0) return yield* planAddition(project, change, tasks, options)
+  if (candidates.length > 0 || change.replaced.length === 1) return yield* planRemoval(project, change, tasks, options)
   return yield* planGroupPrune(project, { ...options, items: change.replaced.map(({ name }) => ({ name })) })
 })
 

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { knownTotal } from "../../domain/experiment/Log.js"
 import type { Project } from "../../domain/Project.js"
-import { listResults, readResults } from "./results.js"
+import { readEntry, readRows, resultsFiles } from "./results.js"
 
 const ENOUGH_ROLLOUTS = 200
 
@@ -13,9 +13,10 @@ const mean = (values: ReadonlyArray<number | null>) => {
 /** What one rollout takes here, from the latest experiments. Without any, rough defaults. */
 export const pastCosts = Effect.fn("pastCosts")(function* (project: Project) {
   const rows = []
-  for (const { file } of yield* listResults(project)) {
+  for (const file of (yield* resultsFiles(project)).toReversed()) {
     if (rows.length >= ENOUGH_ROLLOUTS) break
-    rows.push(...(yield* readResults(file)).rows.filter((row) => row.valid === 1))
+    const entry = yield* readEntry(file)
+    if (entry !== undefined) rows.push(...(yield* readRows(entry)).filter((row) => row.valid === 1))
   }
   return {
     rollouts: rows.length,

@@ -10,6 +10,7 @@ import type { Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { History } from "../../domain/sequential/index.js"
 import { type Counts, noRuns, withRun } from "../../domain/stats/Counts.js"
+import type { Task } from "../../domain/tasks/Task.js"
 import { dollars } from "../../domain/wording.js"
 import { note } from "../ports/Progress.js"
 import { proveTasks } from "../preflight/proveTasks.js"
@@ -17,14 +18,11 @@ import { type Draft, freezeTasks, type RunOptions } from "./draft.js"
 import { pastCosts } from "./pastCosts.js"
 import { earlierAttempts, standingExperiments } from "./precedents.js"
 import { planResumption } from "./resume.js"
-import { listResults, readResults, type ResultsEntry } from "./results.js"
+import { listResults, readResults, readRows, type ResultsEntry } from "./results.js"
 
-/** The chosen tasks that pass preflight, and why each of the others was left out. */
-export const provenTasks = Effect.fn("provenTasks")(function* (
-  project: Project,
-  ids: ReadonlyArray<string> | undefined,
-) {
-  const proofs = yield* proveTasks(project, yield* freezeTasks(project, ids))
+/** Those of these tasks that pass preflight, and why each of the others was left out. */
+export const provenAmong = Effect.fn("provenAmong")(function* (project: Project, chosen: ReadonlyArray<Task>) {
+  const proofs = yield* proveTasks(project, chosen)
   const faulty = proofs.filter(({ verdict }) => verdict !== "ok").map(({ reason, task }) => [task.id, reason] as const)
   const tasks = proofs.filter(({ verdict }) => verdict === "ok").map(({ task }) => task)
   if (tasks.length === 0) {
@@ -37,6 +35,9 @@ export const provenTasks = Effect.fn("provenTasks")(function* (
   return { tasks, left_out: Object.fromEntries(faulty) }
 })
 
+export const provenTasks = (project: Project, ids: ReadonlyArray<string> | undefined) =>
+  Effect.flatMap(freezeTasks(project, ids), (chosen) => provenAmong(project, chosen))
+
 const RECENT_EXPERIMENTS = 20
 
 /** What this very baseline scored before, in any arm of any experiment. */
@@ -45,8 +46,9 @@ const historyOf = Effect.fn("historyOf")(function* (now: Header, earlier: Readon
   const related = earlier.filter(({ header }) =>
     Object.values(header.arm_fingerprints).includes(now.arm_fingerprints.base ?? ""),
   )
-  for (const { file, header } of related.slice(0, RECENT_EXPERIMENTS)) {
-    for (const { pass, t, v, valid } of (yield* readResults(file)).rows) {
+  for (const entry of related.slice(0, RECENT_EXPERIMENTS)) {
+    const { header } = entry
+    for (const { pass, t, v, valid } of yield* readRows(entry)) {
       const comparable =
         header.arm_fingerprints[v] === now.arm_fingerprints.base &&
         header.task_fingerprints[t] === now.task_fingerprints[t]
@@ -98,8 +100,13 @@ export const continuation = Effect.fn("continuation")(function* (
 })
 
 /** The plan that continues or repeats an earlier experiment with these arms and tasks, if there is one. */
-export const sameQuestion = Effect.fn("sameQuestion")(function* (project: Project, draft: Draft, options: RunOptions) {
-  const same = (yield* standingExperiments(project, draft.header)).find(
+export const sameQuestion = Effect.fn("sameQuestion")(function* (
+  project: Project,
+  earlier: ReadonlyArray<ResultsEntry>,
+  draft: Draft,
+  options: RunOptions,
+) {
+  const same = (yield* standingExperiments(project, earlier, draft.header)).find(
     // A loss that was seen on one task is not undone by asking about others.
     ({ end, header }) =>
       coversTasks(header, draft.header) || (header.kind === "evaluate" && end?.summary?.verdict === "REJECT"),
@@ -117,14 +124,18 @@ export const planSequential = Effect.fn("planSequential")(function* (
   options: RunOptions,
   designFor: DesignFor,
 ) {
-  const continued = yield* sameQuestion(project, draft, options)
-  return continued ?? (yield* planAfresh(project, draft, designFor))
+  const earlier = yield* listResults(project)
+  const continued = yield* sameQuestion(project, earlier, draft, options)
+  return continued ?? (yield* planAfresh(project, earlier, draft, designFor))
 })
 
 /** A new experiment, unless its budget cannot answer it. */
-export const planAfresh = Effect.fn("planAfresh")(function* (project: Project, draft: Draft, designFor: DesignFor) {
-  const earlier = yield* listResults(project)
-
+export const planAfresh = Effect.fn("planAfresh")(function* (
+  project: Project,
+  earlier: ReadonlyArray<ResultsEntry>,
+  draft: Draft,
+  designFor: DesignFor,
+) {
   const design = designFor({
     seed: yield* Random.nextIntBetween(0, 2 ** 31),
     history: yield* historyOf(draft.header, earlier),
@@ -144,7 +155,7 @@ export const planAfresh = Effect.fn("planAfresh")(function* (project: Project, d
       remedy: `Raise --budget-usd; about ${dollars(expected * price)} is expected.`,
     })
   }
-  const attempts = yield* earlierAttempts(project, draft.header)
+  const attempts = earlierAttempts(earlier, draft.header)
   const plan: Plan = {
     ...draft,
     header: { ...draft.header, design, earlier_attempts: attempts.length > 0 ? attempts : undefined },

@@ -6,20 +6,29 @@ import { armOf } from "../../domain/evolve/Design.js"
 import { scoreSequential } from "../../domain/evolve/scoreSequential.js"
 import type { Project } from "../../domain/Project.js"
 import { taskChanges } from "./boundVerdict.js"
-import { listResults, readResults } from "./results.js"
+import { readResults, type ResultsEntry } from "./results.js"
 
 /** Earlier experiments with at least these arms whose tasks are all still as they were, the latest first. */
-export const standingExperiments = Effect.fn("standingExperiments")(function* (project: Project, now: Header) {
+export const standingExperiments = Effect.fn("standingExperiments")(function* (
+  project: Project,
+  earlier: ReadonlyArray<ResultsEntry>,
+  now: Header,
+) {
   return yield* Effect.filter(
-    (yield* listResults(project)).filter(({ header }) => sharesArms(header, now)),
+    earlier.filter(({ header }) => sharesArms(header, now)),
     ({ header }) => Effect.map(taskChanges(project, header), (changes) => changes.length === 0),
   )
 })
 
 /** What earlier evaluations that still stand have found about one of this experiment's candidates. */
-export const precedentsOf = Effect.fn("precedentsOf")(function* (project: Project, now: Header, name: string) {
+export const precedentsOf = Effect.fn("precedentsOf")(function* (
+  project: Project,
+  earlier: ReadonlyArray<ResultsEntry>,
+  now: Header,
+  name: string,
+) {
   const { base = "", [armOf(name, Object.keys(now.candidates).length)]: cand = "" } = now.arm_fingerprints
-  const entries = yield* standingExperiments(project, { ...now, arm_fingerprints: { base, cand } })
+  const entries = yield* standingExperiments(project, earlier, { ...now, arm_fingerprints: { base, cand } })
   const found = yield* Effect.forEach(entries, ({ end, file }) =>
     Effect.map(readResults(file), (results) => {
       const standing = scoreSequential(results, name).items.find((item) => item.name === name)
@@ -40,11 +49,9 @@ export const precedentsOf = Effect.fn("precedentsOf")(function* (project: Projec
 })
 
 /** Every earlier experiment on one of these very candidates, whatever else was different. */
-export const earlierAttempts = (project: Project, now: Header) =>
-  Effect.map(listResults(project), (entries) =>
-    entries
-      .filter(({ header }) =>
-        Object.values(now.candidates).some((hash) => Object.values(header.candidates).includes(hash)),
-      )
-      .map(({ file }) => basename(file)),
-  )
+export const earlierAttempts = (earlier: ReadonlyArray<ResultsEntry>, now: Header) =>
+  earlier
+    .filter(({ header }) =>
+      Object.values(now.candidates).some((hash) => Object.values(header.candidates).includes(hash)),
+    )
+    .map(({ file }) => basename(file))

@@ -7,11 +7,12 @@ import type { Header } from "../../domain/evolve/Header.js"
 import { StartRecord } from "../../domain/evolve/StartRecord.js"
 import type { Results } from "../../domain/evolve/Results.js"
 import { RolloutResult } from "../../domain/experiment/Job.js"
-import { End } from "../../domain/experiment/Log.js"
+import { decodeEnd, decodeLog, type End, type LogLines } from "../../domain/experiment/Log.js"
 import { describeProblems } from "../../domain/files/decode.js"
-import { parseRecord } from "../../domain/files/jsonLines.js"
+import { outerRecords } from "../../domain/files/jsonLines.js"
+import { quickDecoder } from "../../domain/files/quickDecoder.js"
 import type { Project } from "../../domain/Project.js"
-import { readLog } from "../experiment/readLog.js"
+import { readLog, readLogLines } from "../experiment/readLog.js"
 import { listFolder } from "../files.js"
 import { Store } from "../ports/Store.js"
 
@@ -32,8 +33,7 @@ export interface ResultsEntry {
   readonly end: End | undefined
 }
 
-const decodeHeader = Schema.decodeUnknownOption(StartRecord)
-const decodeEnd = Schema.decodeUnknownOption(End)
+const decodeHeader = quickDecoder(StartRecord)
 
 /** The paths of the results files, in the order in which they began. */
 export const resultsFiles = ({ paths }: Project) =>
@@ -41,51 +41,56 @@ export const resultsFiles = ({ paths }: Project) =>
     names.filter((name) => name.endsWith(".jsonl")).map((name) => join(paths.runs, name)),
   )
 
+/** Nothing for a file without a sound start record. The rows between are not even decoded as text. */
+export const readEntry = (file: string) =>
+  Effect.flatMap(FileSystem, (fs) =>
+    Effect.map(fs.readFile(file), (bytes): ResultsEntry | undefined => {
+      const [first, last] = outerRecords(bytes)
+      const header = first?.event === "start" ? decodeHeader(first) : undefined
+      return header && { file, header, end: decodeEnd(last) }
+    }),
+  )
+
 /** Every experiment in `.evolve/runs`, the latest to begin first. */
 export const listResults = Effect.fn("listResults")(function* (project: Project) {
-  const fs = yield* FileSystem
-  const entries = yield* Effect.forEach(
-    (yield* resultsFiles(project)).toReversed(),
-    (file) =>
-      Effect.map(fs.readFileString(file), (text): ReadonlyArray<ResultsEntry> => {
-        const lines = text.trim()
-        const first = parseRecord(lines.split("\n", 1)[0] ?? "")
-        const header = first?.event === "start" ? Option.getOrUndefined(decodeHeader(first)) : undefined
-        const end = Option.getOrUndefined(decodeEnd(parseRecord(lines.slice(lines.lastIndexOf("\n") + 1))))
-        return header === undefined ? [] : [{ file, header, end }]
-      }),
-    { concurrency: 16 },
-  )
-  return entries.flat()
+  const entries = yield* Effect.forEach((yield* resultsFiles(project)).toReversed(), readEntry)
+  return entries.filter((entry) => entry !== undefined)
 })
 
-export const readResults = Effect.fn("readResults")(function* (file: string) {
-  const log = yield* readLog(file, RolloutResult)
+/** The lines of a log as an experiment on a repository's tasks. */
+export const resultsOf = Effect.fnUntraced(function* (file: string, lines: LogLines, running: boolean) {
+  const log = decodeLog(lines, RolloutResult)
   if (log.header === undefined && log.rows.length === 0)
     return yield* new NoResults({ problem: `${file} does not exist, or holds no results.` })
   // Only the original's earliest files may lack one, and their rows have no launch number.
   if (log.header === undefined && log.rows.some(({ seq }) => seq !== undefined))
     return yield* new NoResults({ problem: `The start record of ${basename(file)} is missing or damaged.` })
-  const header = yield* Schema.decodeUnknown(StartRecord)(log.header ?? {}).pipe(
-    Effect.mapError(
+  const header =
+    decodeHeader(log.header ?? {}) ??
+    (yield* Effect.mapError(
+      Schema.decodeUnknown(StartRecord)(log.header ?? {}),
       (error) =>
         new NoResults({
           problem: `The start record of ${basename(file)} is damaged: ${describeProblems(error).join("; ")}`,
         }),
-    ),
-  )
-  const results: Results = { ...log, file, header, running: yield* (yield* Store).isLocked(file) }
+    ))
+  const results: Results = { ...log, file, header, running }
   return results
 })
+
+export const readResults = Effect.fn("readResults")(function* (file: string) {
+  return yield* resultsOf(file, yield* readLogLines(file), yield* (yield* Store).isLocked(file))
+})
+
+/** The rows alone, for a reader that has the file's entry. */
+export const readRows = ({ file }: ResultsEntry) => Effect.map(readLog(file, RolloutResult), ({ rows }) => rows)
 
 /** The results file that was written to last. */
 export const newestResultsFile = Effect.fn("newestResultsFile")(function* (project: Project) {
   const fs = yield* FileSystem
   const files = yield* resultsFiles(project)
-  const times = yield* Effect.forEach(
-    files,
-    (file) => Effect.map(fs.stat(file), ({ mtime }) => Option.getOrUndefined(mtime)?.getTime() ?? 0),
-    { concurrency: 16 },
+  const times = yield* Effect.forEach(files, (file) =>
+    Effect.map(fs.stat(file), ({ mtime }) => Option.getOrUndefined(mtime)?.getTime() ?? 0),
   )
   return (
     files[times.lastIndexOf(Math.max(...times))] ??

@@ -2,7 +2,7 @@ import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { evidenceFolder, LOG_FORMAT, parseLog } from "../../domain/experiment/Log.js"
+import { decodeLog, evidenceFolder, LOG_FORMAT, parseLines } from "../../domain/experiment/Log.js"
 import type { Evidence, Placement, Result } from "../../domain/experiment/Row.js"
 import { listFolder, readOptional } from "../files.js"
 
@@ -15,12 +15,16 @@ export class NewerFormat extends Schema.TaggedError<NewerFormat>()("NewerFormat"
   }
 }
 
-/** An experiment's log. A missing file is an empty one, and unreadable lines are listed, not fatal. */
-export const readLog = Effect.fn("readLog")(function* <R extends Result, I>(file: string, result: Schema.Schema<R, I>) {
-  const log = parseLog((yield* readOptional(file)) ?? "", result)
-  if (Number(log.header?.format ?? 0) > LOG_FORMAT) return yield* new NewerFormat({ file })
-  return log
+/** A log's lines, for a reader that needs them under several schemas. */
+export const readLogLines = Effect.fnUntraced(function* (file: string) {
+  const lines = parseLines((yield* readOptional(file)) ?? "")
+  const header = lines.find((record) => record?.event === "start")
+  return Number(header?.format ?? 0) > LOG_FORMAT ? yield* new NewerFormat({ file }) : lines
 })
+
+/** An experiment's log. A missing file is an empty one, and unreadable lines are listed, not fatal. */
+export const readLog = <R extends Result, I>(file: string, result: Schema.Schema<R, I>) =>
+  Effect.map(readLogLines(file), (lines) => decodeLog(lines, result))
 
 /** The files kept beside one row, by name. */
 export const readEvidence = Effect.fn("readEvidence")(function* (log: string, row: Placement) {

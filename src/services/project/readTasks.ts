@@ -36,6 +36,4 @@ export const readTask = (project: Project, id: string) =>
   Effect.flatMap(readBundle(join(project.paths.tasks, id), ["."], project.root), (files) => parseTask(id, files))
 
 export const readTasks = (project: Project, wanted?: ReadonlyArray<string>) =>
-  Effect.flatMap(selectTaskIds(project, wanted), (ids) =>
-    Effect.forEach(ids, (id) => readTask(project, id), { concurrency: 16 }),
-  )
+  Effect.flatMap(selectTaskIds(project, wanted), (ids) => Effect.forEach(ids, (id) => readTask(project, id)))

@@ -5,14 +5,15 @@ import * as Schema from "effect/Schema"
 import { evolvePaths, type Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { Results } from "../../domain/evolve/Results.js"
+import { decodeLog } from "../../domain/experiment/Log.js"
 import { scoredExperiment, summarisedExperiment, unscorable } from "../../domain/report/conclusions.js"
 import { type Experiment, type Facts, factsOf } from "../../domain/report/Experiment.js"
 import { ReportedResult } from "../../domain/report/Rollout.js"
 import { Settings } from "../../domain/settings/Settings.js"
 import { nextCommand } from "../evolve/nextCommand.js"
-import { readResults } from "../evolve/results.js"
+import { resultsOf } from "../evolve/results.js"
 import { scoreOf } from "../evolve/scoreResults.js"
-import { readLog } from "../experiment/readLog.js"
+import { readLogLines } from "../experiment/readLog.js"
 import { ifMissing } from "../files.js"
 import { Host } from "../ports/Host.js"
 import { Store } from "../ports/Store.js"
@@ -51,8 +52,7 @@ export interface Read {
   readonly results?: Results
 }
 
-const score = Effect.fnUntraced(function* (project: Project, facts: Facts) {
-  const results = yield* readResults(facts.file)
+const score = Effect.fnUntraced(function* (project: Project, facts: Facts, results: Results) {
   const scored = yield* scoreOf(project, results)
   const recorded = results.end?.summary?.verdict ?? scored.verdict
   const changed =
@@ -66,14 +66,18 @@ const score = Effect.fnUntraced(function* (project: Project, facts: Facts) {
 
 /** Reads a log of any kind. Damage is part of the answer, not a failure. */
 export const readExperiment = Effect.fn("readExperiment")(function* (file: string, project?: Project) {
-  const log = yield* readLog(file, ReportedResult)
+  const lines = yield* readLogLines(file)
+  const log = decodeLog(lines, ReportedResult)
   if (log.header === undefined && log.rows.length === 0 && !file.endsWith(".jsonl")) return yield* noExperiment(file)
-  const facts = factsOf(file, log, yield* (yield* Store).isLocked(file))
+  const running = log.end === undefined && (yield* (yield* Store).isLocked(file))
+  const facts = factsOf(file, log, running)
   const damaged: Read = { experiment: unscorable(facts) }
   if (log.header === undefined) return damaged
   if (facts.kind === "trajectory" || facts.kind === "emulator" || basename(file) === "rollouts.jsonl")
     return { experiment: summarisedExperiment(facts, log) } as Read
-  return yield* score(project ?? (yield* projectAround(file)), facts).pipe(
+  const around = project ?? (yield* projectAround(file))
+  return yield* resultsOf(file, lines, running).pipe(
+    Effect.flatMap((results) => score(around, facts, results)),
     Effect.catchTag("NoResults", () => Effect.succeed(damaged)),
     // No schema covers a policy's design, so a mangled one shows only when it is replayed.
     Effect.catchAllDefect((defect) =>

@@ -30,7 +30,7 @@ const listShelves = (project: Project, wanted: ReadonlyArray<Shelf>) =>
 
 export const readShelves = (project: Project, wanted: ReadonlyArray<Shelf>) =>
   Effect.flatMap(listShelves(project, wanted), (places) =>
-    Effect.forEach(places, ({ id, shelf }) => readShelved(project, shelf, id), { concurrency: 16 }),
+    Effect.forEach(places, ({ id, shelf }) => readShelved(project, shelf, id)),
   )
 
 /** A task of the suite or of its quarantine, by its id as people type it. */
