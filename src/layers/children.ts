@@ -28,6 +28,7 @@ const fork = (
   try {
     const pipes = Array<"pipe">(briefing === undefined ? 3 : 4).fill("pipe")
     const stdio = [...pipes, ...covers.slice(pipes.length)]
+    // A session of its own also keeps a sandboxed command from typing into the user's terminal.
     const child = spawn(program, args, { cwd, env, detached: true, stdio }).on("error", () => {})
     // Out of file descriptors, Node gives a child without pipes.
     return child.stdout ? (child as Child) : new Error(`${program} could not start (too many open files)`)

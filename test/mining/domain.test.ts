@@ -63,6 +63,8 @@ describe("runners", () => {
         ],
       },
     ],
+    [{ test: "jest -w 1" }, { name: "jest", options: ["--runInBand"] }],
+    [{ test: "jest --maxWorkers=12" }, { name: "jest", options: [] }],
     [{ test: "node --import tsx --test test/*.ts" }, { name: "node:test", options: ["--import", "tsx"] }],
     [
       { pretest: "npm run build", build: "tsc", test: "vitest run" },

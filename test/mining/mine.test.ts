@@ -64,6 +64,16 @@ test("any real fix passes; exiting 0, printing a summary and breaking a neighbou
   ).toEqual([true, false, false, false])
 })
 
+test("a neighbour that stops the runner is left out, and the closer ones stay", async () => {
+  const box = nodeProject()
+  box.git("reset", "-q", "--hard", box.base)
+  box.commit({ "test/zz.test.js": nodeTest("stops", "") })
+  box.git("cherry-pick", box.fix)
+  const command = "! echo {tests} | grep -q zz && node --test --test-reporter=tap {tests}"
+  await box.json("mine", "--count", "1", "--command", command)
+  expect(JSON.parse(box.read(".evolve/tasks/01/tests.json")).pass_to_pass).toEqual(["doubles"])
+})
+
 describe("names the cause when nothing can be mined", () => {
   const refusal = async (box, ...args) => (await box.json("mine", ...args)).error
 

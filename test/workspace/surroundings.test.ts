@@ -57,8 +57,10 @@ test("git's own variables do not let secrets into a fix, or take its context awa
 })
 
 test("an install gets registry tokens, and no login of the agent or the queue", async () => {
-  const machine = rig("auto", { env: { NPM_TOKEN: "a", ANTHROPIC_API_KEY: "b", CORTEX_QUEUE: "c" } })
+  const machine = rig("auto", {
+    env: { NPM_TOKEN: "a", ANTHROPIC_API_KEY: "b", CORTEX_QUEUE: "c", CODEX_ACCESS_TOKEN: "d" },
+  })
   machine.commit({ file: "" })
-  const environment = { setup: 'echo "[$NPM_TOKEN$ANTHROPIC_API_KEY$CORTEX_QUEUE]" > seen' }
+  const environment = { setup: 'echo "[$NPM_TOKEN$ANTHROPIC_API_KEY$CORTEX_QUEUE$CODEX_ACCESS_TOKEN]" > seen' }
   expect((await machine.check("broken", { task: { "check.sh": "cat seen" }, environment })).output).toContain("[a]")
 })

@@ -59,8 +59,9 @@ const recipes: Record<RunnerName, Recipe> = {
     agentMayRun: viaPackages("vitest"),
   },
   jest: {
+    // In Jest's own process, tests see these flags as theirs, and one that exits takes the whole report with it.
     run: ({ options }, files) =>
-      `jest --ci --json --outputFile="$CORTEX_REPORT" --coverage=false --forceExit --runInBand ${words(options, ["--runTestsByPath"], files)}`,
+      `jest --ci --json --outputFile="$CORTEX_REPORT" --coverage=false --forceExit ${words(options, options.includes("--runInBand") ? [] : ["--maxWorkers=2"], ["--runTestsByPath"], files)}`,
     agentMayRun: viaPackages("jest"),
   },
   mocha: {

@@ -43,6 +43,8 @@ export const runnerIn = (words: ReadonlyArray<string>): NodeRunner | undefined =
 
 const nodeValued = ["--require", "-r", "--import", "--loader", "--experimental-loader", "--conditions", "-C"]
 const nodeSwitch = /^--(experimental-(?!test-coverage)[a-z-]+|expose-gc|no-warnings|enable-source-maps)$/
+/** Jest's ways to say that test files must take turns. */
+const inTurn = /^(--runInBand|-i|(--maxWorkers|-w)[= ]1) /
 
 /** Options that decide how tests load. The rest choose files, reporters or coverage, which the check decides. */
 const valued: Record<NodeRunner, ReadonlyArray<string>> = {
@@ -63,7 +65,8 @@ export const settingsIn = (words: ReadonlyArray<string>, name: NodeRunner): Pick
     if (valued[name].includes(word)) return [word, rest[index + 1] ?? ""]
     if (valued[name].includes(word.split("=")[0] ?? "")) return [word]
     if (name === "vitest") return word === "--globals" || word === "--dom" ? [word] : []
-    return name !== "jest" && nodeSwitch.test(word) ? [word] : []
+    if (name === "jest") return inTurn.test(`${word} ${rest[index + 1]} `) ? ["--runInBand"] : []
+    return nodeSwitch.test(word) ? [word] : []
   })
   if (name === "node:test" && words.includes("tsx") && !options.includes("tsx")) options.push("--import", "tsx")
   const forNode = words.slice(0, start).filter((word) => /^--experimental-vm-modules$/.test(word))

@@ -5,6 +5,7 @@ import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
 import type { EnvironmentSettings } from "../../domain/settings/environment.js"
+import { bubblewrapRemedy } from "../../domain/workspace/bubblewrapRemedy.js"
 import { Host } from "../../services/ports/Host.js"
 import { Process } from "../../services/ports/Process.js"
 import { Workspace, WorkspaceFailed } from "../../services/ports/Workspace.js"
@@ -37,7 +38,7 @@ export const WorkspaceLive = Layer.scoped(
       return yield* new WorkspaceFailed({
         step: "isolation",
         detail: found.left,
-        remedy: "Install bubblewrap 0.11 or later and allow user namespaces, or set environment.isolation to auto.",
+        remedy: `${bubblewrapRemedy(found.left)} Or set environment.isolation to auto.`,
       })
     })
 

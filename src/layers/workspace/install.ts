@@ -25,7 +25,7 @@ const misleading =
   /^(GIT_(DIR|WORK_TREE|INDEX_FILE)|VIRTUAL_ENV|UV_PROJECT(_ENVIRONMENT)?|PYTHON(PATH|HOME)|PIP_(USER|TARGET|PREFIX)|NODE_(ENV|PATH)|(OLD)?PWD|INIT_CWD|npm_(package_.*|lifecycle_.*|command|execpath|config_(local_prefix|user_agent|global|loglevel|workspaces?)))$/
 
 /** An install needs the user's registry tokens. Its scripts have no use for a login of the agent, the judge or the queue. */
-const ownLogins = /^(ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN|(CODEX|OPENAI|JEV)_API_KEY|CORTEX_QUEUE)$/
+const ownLogins = /^(ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN|CODEX_ACCESS_TOKEN|(CODEX|OPENAI|JEV)_API_KEY|CORTEX_QUEUE)$/
 
 export interface Installation {
   readonly storage: Storage

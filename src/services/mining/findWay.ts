@@ -6,7 +6,7 @@ import { isCircumstantial, type Skip, skip } from "../../domain/mining/Skip.js"
 import { lastWords } from "../../domain/preflight/Finding.js"
 import type { ProofMemory } from "../preflight/proofMemory.js"
 import type { Prospect } from "./readCommit.js"
-import { type Trial, trialRuns } from "./trialRuns.js"
+import { type Trial, trialRuns, type Way } from "./trialRuns.js"
 
 export interface WayOptions {
   /** How many test files to run beside those that the commit changes. */
@@ -29,18 +29,34 @@ const firstConclusive = <A, E, R>(choices: ReadonlyArray<A>, attempt: (choice: A
     return first ?? Either.left(skip("unknown_runner"))
   })
 
-/** Finds a way in which the commit's tests prove a task: each likely runner, with neighbouring tests and without. */
-export const findWay = Effect.fn("findWay")(function* (memory: ProofMemory, prospect: Prospect, options: WayOptions) {
+/** Neighbours that cannot run here must not cost the task the others, so the farther half is left out until the rest do. */
+const widestTrial = Effect.fnUntraced(function* (
+  memory: ProofMemory,
+  prospect: Prospect,
+  way: Omit<Way, "tests">,
+  neighbours: number,
+) {
+  const tests = testsFor(way.runner, prospect.tests)
   const changed = new Set(prospect.candidate.commit.paths)
+  const own = choosesFiles(way.runner) ? Math.max(1, tests.filter((test) => changed.has(test)).length) : tests.length
+  const most = Math.max(0, Math.min(neighbours, tests.length - own))
+  const trialWith = (count: number) => trialRuns(memory, prospect, { ...way, tests: tests.slice(0, own + count) })
+
+  const widest = yield* firstConclusive([...new Set([most, 0])], trialWith)
+  if (Either.isLeft(widest) || widest.right.way.tests.length > own) return widest
+  for (let count = most >> 1; count > 0; count >>= 1) {
+    const outcome = yield* trialWith(count)
+    if (Either.isRight(outcome)) return outcome
+  }
+  return widest
+})
+
+/** Finds a way in which the commit's tests prove a task: each likely runner, with as many neighbours as will run. */
+export const findWay = Effect.fn("findWay")(function* (memory: ProofMemory, prospect: Prospect, options: WayOptions) {
   const attempt = (install: boolean) =>
-    firstConclusive(prospect.runners, (runner) => {
-      const tests = testsFor(runner, prospect.tests)
-      const own = Math.max(1, tests.filter((test) => changed.has(test)).length)
-      const sizes = choosesFiles(runner) ? [own + options.neighbours, own] : [tests.length]
-      return firstConclusive([...new Set(sizes.map((size) => Math.min(size, tests.length)))], (size) =>
-        trialRuns(memory, prospect, { runner, install, tests: tests.slice(0, size) }),
-      )
-    }).pipe(
+    firstConclusive(prospect.runners, (runner) =>
+      widestTrial(memory, prospect, { runner, install }, options.neighbours),
+    ).pipe(
       Effect.catchIf(
         (error) => error._tag === "WorkspaceFailed" && "step" in error && error.step !== "isolation",
         (error): Effect.Effect<Outcome> => {
