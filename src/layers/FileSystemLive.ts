@@ -1,6 +1,6 @@
 import * as node from "node:fs"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
-import { BadArgument } from "@effect/platform/Error"
+import { BadArgument, type PlatformError, SystemError } from "@effect/platform/Error"
 import { type File, FileSystem, Size } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -8,14 +8,22 @@ import * as Option from "effect/Option"
 
 const SMALL_FILE_BYTES = 2 ** 18
 
-/** The platform's own call takes whatever the quick one declines or fails at, so errors are always the platform's. */
-const quickly = <A, E>(quick: () => A | undefined, otherwise: () => Effect.Effect<A, E>): Effect.Effect<A, E> =>
+/** A missing file is common, and is answered at once. The platform's own call takes all else that the quick one declines or fails at. */
+const quickly = <A>(
+  method: string,
+  path: string,
+  quick: () => A | undefined,
+  otherwise: () => Effect.Effect<A, PlatformError>,
+): Effect.Effect<A, PlatformError> =>
   Effect.suspend(() => {
     try {
       const value = quick()
       return value === undefined ? otherwise() : Effect.succeed(value)
-    } catch {
-      return otherwise()
+    } catch (cause) {
+      const { code, message: description, syscall } = cause as NodeJS.ErrnoException
+      if (code !== "ENOENT") return otherwise()
+      const facts = { method, pathOrDescriptor: path, syscall, description, cause }
+      return Effect.fail(new SystemError({ reason: "NotFound", module: "FileSystem", ...facts }))
     }
   })
 
@@ -40,8 +48,8 @@ const plainInfo = (stats: node.Stats): File.Info | undefined =>
     : undefined
 
 const smallFile = (path: string): Uint8Array | undefined => {
-  const stats = node.statSync(path)
-  return stats.isFile() && stats.size <= SMALL_FILE_BYTES ? node.readFileSync(path) : undefined
+  const stats = node.statSync(path, { throwIfNoEntry: false })
+  return stats === undefined || (stats.isFile() && stats.size <= SMALL_FILE_BYTES) ? node.readFileSync(path) : undefined
 }
 
 /** Not far above this, V8 cannot hold the text, which the platform reports as a wrong encoding. */
@@ -65,23 +73,45 @@ export const FileSystemLive = Layer.effect(
   Effect.map(FileSystem, (fs) =>
     FileSystem.of({
       ...fs,
+      access: (path, options) =>
+        quickly<unknown>(
+          "access",
+          path,
+          () => (options === undefined ? (node.accessSync(path), true) : undefined),
+          () => fs.access(path, options),
+        ).pipe(Effect.asVoid),
+      readLink: (path) =>
+        quickly(
+          "readLink",
+          path,
+          () => node.readlinkSync(path),
+          () => fs.readLink(path),
+        ),
       realPath: (path) =>
         quickly(
+          "realPath",
+          path,
           () => node.realpathSync.native(path),
           () => fs.realPath(path),
         ),
       stat: (path) =>
         quickly(
+          "stat",
+          path,
           () => plainInfo(node.statSync(path)),
           () => fs.stat(path),
         ),
       readFile: (path) =>
         quickly(
+          "readFile",
+          path,
           () => smallFile(path),
           () => fs.readFile(path),
         ),
       readFileString: (path, encoding) =>
         quickly(
+          "readFile",
+          path,
           () => {
             const bytes = smallFile(path)
             return bytes && new TextDecoder(encoding).decode(bytes)
@@ -90,6 +120,8 @@ export const FileSystemLive = Layer.effect(
         ),
       readDirectory: (path, options) =>
         quickly(
+          "readDirectory",
+          path,
           () => (options?.recursive ? undefined : node.readdirSync(path)),
           () => fs.readDirectory(path, options),
         ),

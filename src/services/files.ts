@@ -2,7 +2,6 @@ import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { type Bundle, isWithin } from "../domain/files/Bundle.js"
 import { LimitExceeded } from "../domain/Refusal.js"
@@ -63,33 +62,32 @@ export const listFiles = Effect.fn("listFiles")(function* (
   boundary: string,
 ) {
   const fs = yield* FileSystem
+  const files: Array<ListedFile> = []
+  const unsafe: Array<UnsafeLink> = []
   let entries = 0
-  type Found = ReadonlyArray<ListedFile | UnsafeLink>
-  const visit = (path: string, parents: ReadonlyArray<string>): Effect.Effect<Found, PlatformError | LimitExceeded> =>
-    Effect.gen(function* () {
-      if (++entries > MAX_BUNDLE_ENTRIES) return yield* tooLarge(`${base}, at ${path},`, "100,000 files")
-      const full = join(base, path)
-      const unsafe = (fault: UnsafeLink["fault"]) => [new UnsafeLink({ path: full, fault })]
-      const resolved = yield* Effect.either(fs.realPath(full))
-      if (Either.isLeft(resolved)) {
-        if (yield* Effect.isSuccess(fs.readLink(full))) return unsafe("points at nothing")
-        return yield* ifMissing<Found>([])(Effect.fail(resolved.left))
-      }
-      const real = resolved.right
-      if (!isWithin(real, boundary)) return unsafe("points outside the repository")
-      if (parents.includes(real)) return unsafe("points at a folder that holds it")
+  // Depth first, with the next entry last. `parents` are real paths.
+  const pending = paths.toReversed().map((path) => ({ path: join(path), parents: [] as ReadonlyArray<string> }))
+  for (let entry = pending.pop(); entry !== undefined; entry = pending.pop()) {
+    const { path, parents } = entry
+    if (++entries > MAX_BUNDLE_ENTRIES) return yield* tooLarge(`${base}, at ${path},`, "100,000 files")
+    const full = join(base, path)
+    const refuse = (fault: UnsafeLink["fault"]) => unsafe.push(new UnsafeLink({ path: full, fault }))
+    const real = yield* Effect.merge(fs.realPath(full))
+    if (typeof real !== "string") {
+      if (yield* Effect.isSuccess(fs.readLink(full))) refuse("points at nothing")
+      else yield* ifMissing(undefined)(Effect.fail(real))
+    } else if (!isWithin(real, boundary)) refuse("points outside the repository")
+    else if (parents.includes(real)) refuse("points at a folder that holds it")
+    else {
       const { mode, size, type } = yield* fs.stat(real)
-      if (type === "File") return [{ path, executable: (mode & 0o100) !== 0, size: Number(size) }]
-      if (type !== "Directory") return []
-      const names = (yield* fs.readDirectory(real)).toSorted()
-      const inside = yield* Effect.forEach(names, (name) => visit(join(path, name), [...parents, real]))
-      return inside.flat()
-    })
-  const found = (yield* Effect.forEach(paths, (path) => visit(join(path), []))).flat()
-  return {
-    files: found.filter((entry): entry is ListedFile => !(entry instanceof UnsafeLink)),
-    unsafe: found.filter((entry) => entry instanceof UnsafeLink),
+      if (type === "File") files.push({ path, executable: (mode & 0o100) !== 0, size: Number(size) })
+      if (type !== "Directory") continue
+      const above = [...parents, real]
+      for (const name of (yield* fs.readDirectory(real)).toSorted().reverse())
+        pending.push({ path: join(path, name), parents: above })
+    }
   }
+  return { files, unsafe }
 })
 
 export const readListed = Effect.fn("readListed")(function* (base: string, files: ReadonlyArray<ListedFile>) {

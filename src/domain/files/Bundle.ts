@@ -45,5 +45,8 @@ export const hashBundle = (bundle: Bundle): string =>
   ).slice(0, 16)
 
 /** The folders that a relative path lies in, outermost first. */
-export const foldersAbove = (path: string): ReadonlyArray<string> =>
-  [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))
+export const foldersAbove = (path: string): ReadonlyArray<string> => {
+  const folders: Array<string> = []
+  for (let end = path.indexOf("/"); end !== -1; end = path.indexOf("/", end + 1)) folders.push(path.slice(0, end))
+  return folders
+}

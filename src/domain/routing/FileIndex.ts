@@ -1,4 +1,3 @@
-import { foldersAbove } from "../files/Bundle.js"
 import { patternMatcher, patternsOf } from "./glob.js"
 
 /** A repository's files, arranged so that a glob is tried on few of them. */
@@ -8,58 +7,78 @@ export interface FileIndex {
   readonly has: (path: string) => boolean
 }
 
-const groupBy = (values: Iterable<string>, keysOf: (value: string) => ReadonlyArray<string>) => {
+const add = (groups: Map<string, Array<string>>, key: string, value: string) => {
+  if (!groups.get(key)?.push(value)) groups.set(key, [value])
+}
+
+const groupBy = (values: ReadonlyArray<string>, keyOf: (value: string) => string) => {
   const groups = new Map<string, Array<string>>()
-  for (const value of values)
-    for (const key of keysOf(value)) if (!groups.get(key)?.push(value)) groups.set(key, [value])
+  values.forEach((value) => add(groups, keyOf(value), value))
   return groups
 }
+
+const remembering = <A>(answer: (text: string) => A) => {
+  const answers = new Map<string, A>()
+  return (text: string): A => {
+    const known = answers.get(text) ?? answer(text)
+    answers.set(text, known)
+    return known
+  }
+}
+
+/** Plain folders, from the root or after `**`, and a rest. */
+const BELOW_FOLDERS = /^(\*\*\/)?((?:[\w.-]+\/)+)([^/].*[^/])$/
 
 const folderOf = (file: string) => file.slice(0, Math.max(0, file.lastIndexOf("/")))
 
 export const indexFiles = (files: ReadonlyArray<string>): FileIndex => {
-  const filesIn = groupBy(files, (file) => [folderOf(file)])
-  const folders = new Set([...filesIn.keys()].flatMap((folder) => foldersAbove(`${folder}/`)))
-  const foldersWith = groupBy(filesIn.keys(), (folder) => folder.toLowerCase().split("/"))
+  const filesIn = groupBy(files, folderOf)
+  const folders = new Set<string>()
+  const foldersWith = new Map<string, Array<string>>()
+  for (const folder of filesIn.keys()) {
+    for (let above = folder; !folders.has(above); above = folderOf(above) || above) folders.add(above)
+    for (const name of folder.toLowerCase().split("/")) add(foldersWith, name, folder)
+  }
+  let lowered: ReadonlyArray<string> | undefined
   let byName: Map<string, Array<string>> | undefined
-  const filesNamed = () => (byName ??= groupBy(files, (file) => [file.slice(file.lastIndexOf("/") + 1).toLowerCase()]))
+  const filesNamed = () => (byName ??= groupBy(files, (file) => file.slice(file.lastIndexOf("/") + 1).toLowerCase()))
 
   /** The files whose path holds the pattern's rarest plain name or, when it has none, its longest plain text. */
-  function* suspects(plain: string, runs: ReadonlyArray<string>): Generator<string> {
+  function* suspects(plain: string, runs: ReadonlyArray<string>): Generator<ReadonlyArray<string>> {
     const spread = (name: string) => foldersWith.get(name)?.length ?? 0
     const [rarest] = plain
       .split("/")
       .filter((name) => /^[^*?[\\]+$/.test(name))
       .toSorted((left, right) => spread(left) - spread(right))
-    const [run = ""] = runs.toSorted((left, right) => right.length - left.length)
-    const holders = (groups: Map<string, Array<string>>) =>
-      rarest === undefined
-        ? [...groups.keys()].filter((name) => name.includes(run)).flatMap((name) => groups.get(name) ?? [])
-        : (groups.get(rarest) ?? [])
-    for (const folder of holders(foldersWith)) yield* filesIn.get(folder) ?? []
-    yield* holders(filesNamed())
+    if (rarest === undefined) {
+      const [run = ""] = runs.toSorted((left, right) => right.length - left.length)
+      lowered ??= files.map((file) => file.toLowerCase())
+      return yield files.filter((_, at) => lowered?.[at]?.includes(run))
+    }
+    for (const folder of foldersWith.get(rarest) ?? []) yield filesIn.get(folder) ?? []
+    yield filesNamed().get(rarest) ?? []
   }
 
   const has = (path: string) => folders.has(path) || filesIn.get(folderOf(path))?.includes(path) === true
-  const answers = new Map<string, boolean>()
+  const matcherOf = remembering((pattern) => patternMatcher([pattern]))
+  /** Compiling a matcher is slow, and globs mostly differ in their folders alone. A no from this proves nothing. */
+  const plainlyMatches = (pattern: string, file: string) => {
+    const [, anywhere, above, rest] = BELOW_FOLDERS.exec(pattern) ?? []
+    const start = above === undefined ? -1 : `/${file}`.indexOf(`/${above}`)
+    return (anywhere ? start >= 0 : start === 0) && matcherOf(`/${rest}`)(file.slice(start + (above?.length ?? 0)))
+  }
   const search = (pattern: string): boolean => {
     // Most globs are a folder's plain path, and need no matcher.
     if (/^[\w./-]+$/.test(pattern) && has(pattern)) return true
-    const matches = patternMatcher([pattern])
     const plain = pattern.toLowerCase().replace(/\\.|\[.*\]/gs, "*")
     const runs = plain.split(/[*?[\\/]/).filter(Boolean)
-    for (const file of suspects(plain, runs)) {
+    const matches = (file: string) => {
       const lower = file.toLowerCase()
-      if (runs.every((run) => lower.includes(run)) && matches(file)) return true
+      return runs.every((run) => lower.includes(run)) && (plainlyMatches(pattern, file) || matcherOf(pattern)(file))
     }
+    for (const group of suspects(plain, runs)) if (group.some(matches)) return true
     return false
   }
-  return {
-    matches: (glob) =>
-      patternsOf([glob]).some((pattern) => {
-        if (!answers.has(pattern)) answers.set(pattern, search(pattern))
-        return answers.get(pattern)
-      }),
-    has,
-  }
+  const matchesPattern = remembering(search)
+  return { matches: remembering((glob) => patternsOf([glob]).some(matchesPattern)), has }
 }

@@ -19,9 +19,11 @@ interface Range extends ScanOptions {
 
 /** Hands over a file's lines in bounded memory; `null` for one that is too long. */
 const scanLines = Effect.fnUntraced(function* (path: string, onLine: (line: string | null) => void, range: Range) {
-  const file = yield* (yield* FileSystem).open(path)
-  const size = Number((yield* file.stat).size)
-  if (size > (range.lastBytes ?? size)) yield* file.seek(size - (range.lastBytes ?? size), "start")
+  const fs = yield* FileSystem
+  const file = yield* fs.open(path)
+  const size = Number((yield* fs.stat(path)).size)
+  let position = Math.max(0, size - (range.lastBytes ?? size))
+  if (position > 0) yield* file.seek(position, "start")
   const buffer = Buffer.allocUnsafe(Math.min(size + 1, range.chunkBytes ?? 2 ** 20))
   let pending: Array<Buffer> = []
   let pendingBytes = 0
@@ -36,7 +38,7 @@ const scanLines = Effect.fnUntraced(function* (path: string, onLine: (line: stri
   }
   while (range.until?.() !== true) {
     const chunk = buffer.subarray(0, Number(yield* file.read(buffer)))
-    if (chunk.length === 0) return pendingBytes > 0 ? finishLine(chunk) : undefined
+    position += chunk.length
     let start = 0
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
       finishLine(chunk.subarray(start, end))
@@ -44,6 +46,9 @@ const scanLines = Effect.fnUntraced(function* (path: string, onLine: (line: stri
     }
     pendingBytes += chunk.length - start
     if (pendingBytes <= MAX_LINE_BYTES) pending.push(Buffer.from(chunk.subarray(start)))
+    // Where a short read reaches the known size, asking again would only cost another trip to the thread pool.
+    const ended = chunk.length === 0 || (chunk.length < buffer.length && position === size)
+    if (ended) return pendingBytes > 0 ? finishLine(Buffer.alloc(0)) : undefined
   }
 }, Effect.scoped)
 

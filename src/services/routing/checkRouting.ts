@@ -48,8 +48,9 @@ export const checkRouting = Effect.fn("checkRouting")(function* (project: Projec
   const { candidate: name, replace = [], tasks = [] } = options
   const { root, settings } = project
   const layout = layoutOf(settings.agent)
-  const [live, tracked, instructions] = yield* Effect.all(
-    [liveItems(project), trackedFiles(root), readInstructions(project)],
+  // Git goes first, to work while the items are read.
+  const [tracked, live, instructions] = yield* Effect.all(
+    [trackedFiles(root), liveItems(project), readInstructions(project)],
     { concurrency: 3 },
   )
   yield* findLive(live.items, replace)
@@ -64,11 +65,11 @@ export const checkRouting = Effect.fn("checkRouting")(function* (project: Projec
     ...tasks.flatMap((task) => [...footprintOf(task).existing, ...footprintOf(task).created]),
     ...bundle.map(({ path }) => `${candidate?.item.location}/${path}`),
   ]
-  const drift = yield* findDrift(root, kept, [...tracked, ...live.files])
+  const drift = yield* findDrift(root, kept, tracked.concat(live.files))
   const ownDrift = yield* findDrift(
     root,
     candidate ? [candidate] : [],
-    candidate ? [...tracked, ...live.files, ...expected] : [],
+    candidate ? tracked.concat(live.files, expected) : [],
   )
   const neighbours = yield* readNeighbours(project, new Set(items.map((item) => item.name)))
   const room = listingRoom(settings.baseline.model, (yield* Host).env)

@@ -1,6 +1,7 @@
 import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import {
   deadFindings,
   deadGlobs,
@@ -36,13 +37,13 @@ export const findDrift = Effect.fn("findDrift")(function* (
   const anyDead = sources.some(({ item }) => deadGlobs(item, known).length > 0)
   const cited = sources.map((source) => ({ source, missing: missingCitations(source, known) }))
   const amiss = anyDead || cited.some(({ missing }) => missing.length > 0)
-  const [untracked, moves] = yield* Effect.all(
-    [anyDead ? untrackedFiles(root) : Effect.succeed([]), amiss ? recentMoves(root) : Effect.succeed([])],
-    { concurrency: 2 },
-  )
+  const walk = yield* Effect.fork(anyDead ? untrackedFiles(root) : Effect.succeed([]))
+  const moves = amiss ? yield* recentMoves(root) : []
+  // The other globs are tried while git walks the work tree.
+  const doubtful = cited.filter(({ missing, source }) => missing.length + deadGlobs(source.item, known).length > 0)
   const latest = latestMoves(moves)
-  const files = withUntracked(known, untracked)
-  const findings = yield* Effect.forEach(cited, ({ missing, source }) =>
+  const files = withUntracked(known, yield* Fiber.join(walk))
+  const findings = yield* Effect.forEach(doubtful, ({ missing, source }) =>
     Effect.filter(
       missing.filter((citation) => driftFindings(source.item, [citation], latest).length > 0),
       ({ path }) =>

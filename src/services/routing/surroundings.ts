@@ -38,11 +38,11 @@ export const recentMoves = Effect.fn("recentMoves")(function* (root: string) {
       Effect.orElseSucceed(() => ""),
     )
   const format = ["-M", "--diff-filter=RD", "--name-status", "-z"]
-  const commits = yield* read(["rev-list", `--max-count=${HISTORY_COMMITS}`, "--no-merges", "HEAD", "--"])
+  const commits = read(["rev-list", `--max-count=${HISTORY_COMMITS}`, "--no-merges", "HEAD", "--"])
   const outputs = yield* Effect.all(
     [
       read(["diff-index", "--cached", ...format, "HEAD", "--"]),
-      read(["diff-tree", "--stdin", "-r", ...format], commits),
+      Effect.flatMap(commits, (ids) => read(["diff-tree", "--stdin", "-r", ...format], ids)),
     ],
     { concurrency: 2 },
   )

@@ -58,14 +58,14 @@ const describeAll = Effect.fn("describeAll")(function* (project: Project, folder
         exclusive: Either.isRight(task) && task.right.exclusive === true,
         holdout: Either.isRight(task) && task.right.holdout,
       }
-      const detail = {
+      const detail = () => ({
         advice: healthAdvice[health],
         prompt: Either.isRight(task) ? task.right.prompt : (findText(folder.files, "prompt.txt")?.trim() ?? null),
         fix_files: touchedFiles(folder),
         fail_to_pass: expectations?.fail_to_pass ?? null,
         pass_to_pass: expectations?.pass_to_pass.length ?? null,
         history,
-      }
+      })
       return { summary, detail }
     }),
   )
@@ -80,5 +80,5 @@ export const listTasks = Effect.fn("listTasks")(function* (project: Project) {
 export const showTask = Effect.fn("showTask")(function* (project: Project, id: string) {
   const described = yield* describeAll(project, [yield* findShelved(project, id)])
   const { summary, detail } = Arr.unsafeGet(described, 0)
-  return { ...summary, ...detail }
+  return { ...summary, ...detail() }
 })
