@@ -1,13 +1,13 @@
 // Whether the simulation tells the truth about the product: `cortex evaluate`, with real git, workspaces and checks
 // and a seeded random command agent, beside the simulated policy on the same worlds. Needs `npm run build`.
 // usage: node bench/agreement.mjs [worlds]
-import { execFile, execFileSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { execFile } from "node:child_process"
+import { readFileSync, rmSync } from "node:fs"
 import { createServer } from "node:http"
-import { tmpdir } from "node:os"
-import { dirname, join, resolve } from "node:path"
+import { join } from "node:path"
 import { promisify } from "node:util"
 import { additionPolicy } from "../dist/policies.js"
+import { commitAll, env, executable, repeat, rounded, scratch, write } from "./support.mjs"
 import { simulate } from "./verdicts/simulate.mjs"
 import { agentFor, kinds, makeSuite, stream, suites } from "./verdicts/worlds.mjs"
 
@@ -15,18 +15,7 @@ const WORLDS = Number(process.argv[2] ?? 14)
 const TASKS = 6
 const SIMULATIONS = 200
 
-const cortex = resolve(import.meta.dirname, "../dist/cli/cortex.js")
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), "cortex-bench-")))
-process.on("exit", () => rmSync(scratch, { recursive: true, force: true }))
-const [root, home] = [join(scratch, "repo"), join(scratch, "home")]
-const options = { cwd: root, env: { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: home }, encoding: "utf8" }
-
-const write = (files) => {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true })
-    writeFileSync(join(root, path), text)
-  }
-}
+const root = join(scratch, "repo")
 
 // A sealed agent cannot keep a random stream between rollouts, so it asks this process how each one goes.
 let agent
@@ -42,22 +31,18 @@ read -r pass loaded < <(tail -n 1 <&3)
 [ "$pass" = 1 ] && echo fixed > answer.txt
 echo "{\\"rules\\": [$loaded], \\"visible\\": [$loaded]}"`
 
-const ids = Array.from({ length: TASKS }, (_, index) => `0${index + 1}`)
-write({ "answer.txt": "broken\n", "../home/.gitconfig": "[user]\nname = bench\nemail = bench@example.com\n" })
-const base = execFileSync(
-  "sh",
-  ["-c", "git init -q && git add . && git commit -qm start && git rev-parse HEAD"],
-  options,
-)
+const ids = repeat(TASKS, (index) => `0${index + 1}`)
+write(root, { "answer.txt": "broken\n" })
+const base = commitAll(root)
 for (const id of ids) {
-  write({
-    [`.evolve/tasks/${id}/task.yaml`]: `base_sha: ${base}`,
+  write(root, {
+    [`.evolve/tasks/${id}/task.yaml`]: `base_sha: ${base}\n`,
     [`.evolve/tasks/${id}/prompt.txt`]: id,
     [`.evolve/tasks/${id}/check.sh`]: "grep -q fixed answer.txt\n",
     [`.evolve/tasks/${id}/fix.patch`]: "--- a/answer.txt\n+++ b/answer.txt\n@@ -1 +1 @@\n-broken\n+fixed\n",
   })
 }
-write({
+write(root, {
   ".evolve/candidate/idea/RULE.md": "An idea.\n",
   ".evolve/config.yaml": JSON.stringify({
     agent: { name: "command", command: ["bash", "-c", AGENT], reports: ["loading"] },
@@ -85,10 +70,11 @@ for (let world = 0; world < WORLDS; world++) {
   const dieSeed = (world + 1) * 1000
   agent = agentFor(tasks, stream(dieSeed))
   const theme = tasks.flatMap(({ id, theme }) => (theme ? id : [])).join(" ")
+  // Not `timed`, which would keep this process from answering the agent.
   const { stdout } = await promisify(execFile)(
     process.execPath,
-    [cortex, "evaluate", "idea", "--theme", theme, "--parallel", "1", "--json"],
-    options,
+    [executable, "evaluate", "idea", "--theme", theme, "--parallel", "1", "--json"],
+    { cwd: root, env },
   )
   const score = JSON.parse(stdout)
   real.push(score)
@@ -107,7 +93,7 @@ const describe = (results) => ({
       `${Math.round(100 * mean(results.map(({ verdict }) => verdict === name)))}%`,
     ]),
   ),
-  rollouts: Number(mean(results.map(({ rollouts }) => rollouts)).toFixed(1)),
+  rollouts: rounded(mean(results.map(({ rollouts }) => rollouts))),
 })
 console.table(Object.fromEntries(Object.entries(runs).map(([name, results]) => [name, describe(results)])))
 const alike = real.filter(
