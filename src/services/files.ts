@@ -1,7 +1,8 @@
 import { dirname, join } from "node:path"
-import type { PlatformError } from "@effect/platform/Error"
+import { isPlatformError, type PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { type Bundle, isWithin } from "../domain/files/Bundle.js"
 import { LimitExceeded } from "../domain/Refusal.js"
@@ -15,6 +16,12 @@ export const ifMissing =
       (error) => error._tag === "SystemError" && error.reason === "NotFound",
       () => Effect.succeed(fallback),
     )
+
+/** Nothing for what is absent or malformed. A disk that cannot be read says neither, so that still fails. */
+export const ifSound = <A, E, R>(read: Effect.Effect<A, E, R>): Effect.Effect<Option.Option<A>, PlatformError, R> =>
+  Effect.catchAll(Effect.asSome(read), (error) =>
+    isPlatformError(error) ? ifMissing(Option.none<A>())(Effect.fail(error)) : Effect.succeedNone,
+  )
 
 export const isDiskFull = ({ message }: { readonly message: string }): boolean =>
   /\b(ENOSPC|EDQUOT)\b|No space left on device|Disk quota exceeded/.test(message)

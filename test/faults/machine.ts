@@ -3,6 +3,7 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import { SystemError } from "@effect/platform/Error"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
@@ -13,19 +14,21 @@ import { ExecutorLocal } from "../../src/layers/ExecutorLocal.js"
 import { FileSystemFake, PortsFake } from "../../src/layers/fake/index.js"
 import { outputOf } from "../../src/layers/fake/ProcessFake.js"
 import { Agent, AgentUnavailable } from "../../src/services/ports/Agent.js"
-import { Executor } from "../../src/services/ports/Executor.js"
 import { Git, GitFailed } from "../../src/services/ports/Git.js"
+import { Process } from "../../src/services/ports/Process.js"
 import { Store } from "../../src/services/ports/Store.js"
+import { Trees } from "../../src/services/ports/Trees.js"
 import { Workspace, WorkspaceFailed } from "../../src/services/ports/Workspace.js"
 import { openProject } from "../../src/services/project/openProject.js"
+import { withPlumbing } from "./git.js"
 
 export const NOW = Date.UTC(2030, 0, 15, 12)
 
-/** Time stands still and waits only give way, so a run can be repeated call for call. */
+/** Time stands still, waits only give way and deadlines never come, so a run can be repeated call for call. */
 const stillClock = Object.assign(Object.create(Clock.make()), {
   unsafeCurrentTimeMillis: () => NOW,
   currentTimeMillis: Effect.succeed(NOW),
-  sleep: () => Effect.yieldNow(),
+  sleep: (duration) => (Duration.lessThan(duration, "1 minute") ? Effect.yieldNow() : Effect.never),
 })
 
 /** Every folder, then every file's text by path, oldest first. */
@@ -55,7 +58,8 @@ const failureOf = ({ name, args }, whole) => {
   if (name === "Agent.run") return Effect.map(whole, (report) => ({ ...report, ending: "infrastructure", exitCode: 1 }))
   if (name === "Agent.identify") return new AgentUnavailable({ agent: "fake", problem: "injected", remedy: "Retry." })
   if (name.startsWith("Git.")) return new GitFailed({ command: name, detail: "injected" })
-  if (name.endsWith(".run")) return Effect.succeed(outputOf(undefined))
+  if (name.endsWith(".run"))
+    return Effect.succeed({ ...outputOf(undefined), exit: { _tag: "NotStarted", reason: "spawn EAGAIN" } })
   if (/^Workspace.*(?<!Scratch)$/.test(name))
     return new WorkspaceFailed({ step: "storage", detail: "injected", remedy: "Retry." })
   return Effect.fail(
@@ -65,6 +69,7 @@ const failureOf = ({ name, args }, whole) => {
       method: name,
       pathOrDescriptor: String(args[0]),
       description: "injected",
+      cause: { code: "EIO" },
     }),
   )
 }
@@ -75,7 +80,7 @@ const canTear = ({ name }) => /^FileSystem\.writeFile|^Store\.appender\.line$/.t
 export const kindsFor = (call) => [
   "crash",
   "interrupt",
-  "fail",
+  ...(call.name === "Process.which" ? [] : ["fail"]),
   ...(canTear(call) ? ["tear, then crash", "tear, then fail"] : []),
 ]
 
@@ -102,17 +107,25 @@ const intercepted = (value, name, around, opened = []) => {
   )
 }
 
-let agentRuns = 0
+const Finished = Context.GenericTag("Finished")
+let attempts = 0
+
+/** Notes each attempt that comes back to the engine, and gives it a number of seconds that no other has. */
+export const watching = (perform) => (slot, key) =>
+  Effect.zipWith(Finished, perform(slot, key), (finished, attempt) => {
+    finished.push(++attempts)
+    return { ...attempt, result: { ...attempt.result, secs: attempts } }
+  })
 
 /**
  * `fault` is `{ step, kind }`. After a crash, `disk` is as it was at that instant, so no finalizer counts. `finished`
- * holds the claim, unique to it, of each rollout that had come back from the executor.
+ * holds the number of each attempt that had come back.
  */
 export const runProcess = (world, disk, program, fault) =>
   Effect.gen(function* () {
     const fs = Context.get(yield* Layer.build(FileSystemFake(disk)), FileSystem)
-    const agent = (given) => ({ ...world.agent(given), claim: `run ${++agentRuns}` })
-    const ports = yield* Layer.build(PortsFake({ ...world, agent })).pipe(Effect.provideService(FileSystem, fs))
+    const fakes = yield* Layer.build(PortsFake(world)).pipe(Effect.provideService(FileSystem, fs))
+    const ports = Context.add(fakes, Git, withPlumbing(world, fs))
     const [calls, finished] = [[], []]
     let fiber, crashed
 
@@ -127,16 +140,15 @@ export const runProcess = (world, disk, program, fault) =>
           return yield* Effect.zipRight(interrupt, effect)
         })
       })
-    const struck = Object.entries({ Store, Git, Workspace, Agent }).reduce(
+    const struck = Object.entries({ Store, Trees, Process, Git, Workspace, Agent }).reduce(
       (context, [name, tag]) => Context.add(context, tag, intercepted(Context.get(ports, tag), name, around)),
       Context.add(ports, FileSystem, intercepted(withRecentTimes(fs), "FileSystem", around)),
     )
-    const local = Context.get(yield* Effect.provide(Layer.build(ExecutorLocal), struck), Executor)
-    const rollout = (...args) => Effect.tap(local.rollout(...args), ({ result }) => void finished.push(result.claim))
+    const executor = yield* Effect.provide(Layer.build(ExecutorLocal), struck)
 
     fiber = yield* Effect.yieldNow().pipe(
       Effect.zipRight(Effect.flatMap(openProject(), program)),
-      Effect.provide(Context.add(struck, Executor, { ...local, rollout })),
+      Effect.provide(Context.add(Context.merge(struck, executor), Finished, finished)),
       Effect.withClock(stillClock),
       Effect.withRandom(Random.make(1)),
       Effect.fork,

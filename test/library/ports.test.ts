@@ -10,6 +10,9 @@ import { entryText } from "../../src/domain/workspace/Change.js"
 import { Agent, Git, Process, Store, Workspace } from "../../src/index.js"
 import * as Fake from "../../src/layers/fake/index.js"
 import * as Live from "../../src/layers/index.js"
+import { digestTree, listTree } from "../../src/services/digests.js"
+import { writeBundle } from "../../src/services/files.js"
+import { Trees } from "../../src/services/ports/Trees.js"
 import { sandbox } from "../support/sandbox.js"
 
 const committed = { "a.txt": "old\n", "CLAUDE.md": "stale\n", ".evolve/lessons.md": "secret\n" }
@@ -37,6 +40,7 @@ const fake = () => {
   const ports = Layer.mergeAll(
     Fake.GitFake(repository),
     Fake.StoreFake,
+    Fake.TreesFake,
     Fake.WorkspaceFake(repository),
     Fake.ProcessFake({ cat: ({ stdin }) => ({ stdout: stdin }), false: () => ({ code: 1 }) }),
     Fake.AgentFake(({ prompt }) => ({ edits: { "a.txt": prompt } })),
@@ -104,6 +108,18 @@ describe.each(Object.entries({ live, fake }))("%s", (_, make) => {
       Effect.flip,
     )
     expect(refusals.map(({ _tag }) => _tag)).toEqual(["NotARepository", "UnknownRevision", "GitFailed"])
+  })
+
+  holds("Trees", function* ({ outside }) {
+    const [from, to] = [join(outside, "from"), join(outside, "to")]
+    yield* writeBundle(from, [textFile("a.b", "1"), textFile("a/run", "2", true), textFile("left/out", "3")])
+    const limits = { fileBytes: 9, totalBytes: 9, entries: 9, pathBytes: 99 }
+    const entries = yield* listTree(from, limits, ({ path }) => path === "left")
+    expect(entries.map(({ kind, path }) => `${kind} ${path}`)).toEqual(["directory a", "file a/run", "file a.b"])
+    const trees = yield* Trees
+    yield* trees.copy(from, to, entries)
+    expect(yield* digestTree(to, yield* listTree(to, limits))).toBe(yield* digestTree(from, entries))
+    expect(yield* trees.hash(["1", "2"])).toBe(yield* trees.hash(["1", { file: join(to, "a/run") }]))
   })
 
   holds("Process", function* ({ root }) {

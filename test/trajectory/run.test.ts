@@ -225,3 +225,15 @@ test("more repeats add to a finished run", async () => {
   expect(more.arms.slice(0, 2)).toEqual(first.arms)
   expect(more.summary.verdict).toBe("Beyond chance, b did better than a")
 })
+
+test("never starts afresh over a run whose arms have run, even without its log", async () => {
+  const { run, refusal, runFolder, kept } = await scenario({ one: "", two: "fix()" })
+  await run()
+  const report = kept("report.json")
+  rmSync(join(runFolder, "rollouts.jsonl"))
+  expect([(await refusal()).message, (await refusal({ resume: true })).message]).toEqual([
+    expect.stringContaining("already exists"),
+    expect.stringContaining("No run has begun"),
+  ])
+  expect(kept("report.json")).toBe(report)
+})

@@ -5,6 +5,8 @@ export const runFiles = (run: string) => ({
   manifest: join(run, "manifest.json"),
   launcher: join(run, "launcher.json"),
   log: join(run, "rollouts.jsonl"),
+  lock: join(run, ".lock"),
+  workspaces: join(run, "workspaces"),
   fixture: join(run, "fixture-baseline"),
   specs: join(run, "oracle-specs"),
   config: join(run, "runtime", "cortex-config-baseline", "config.yaml"),
@@ -16,7 +18,7 @@ export const UNTOUCHED = "_untouched"
 export const armFolders = (run: string, arm: string, repeat: number) => {
   const name = repeat === 1 ? arm : `${arm}.${repeat}`
   return {
-    workspace: join(run, "workspaces", name),
+    workspace: join(runFiles(run).workspaces, name),
     oracleWorkspace: join(run, "oracle-workspaces", name),
     launcherRuntime: join(run, "runtime", "launcher", name),
     oracleRuntime: join(run, "runtime", "oracle", name),

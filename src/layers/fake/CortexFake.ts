@@ -9,8 +9,9 @@ import { AgentFake, type FakeBehaviour } from "./AgentFake.js"
 import { type Files, FileSystemFake } from "./FileSystemFake.js"
 import { GitFake } from "./GitFake.js"
 import { HostFake } from "./HostFake.js"
-import { ProcessFake } from "./ProcessFake.js"
+import { type FakePrograms, ProcessFake } from "./ProcessFake.js"
 import { StoreFake } from "./StoreFake.js"
+import { TreesFake } from "./TreesFake.js"
 import { type FakeShell, WorkspaceFake } from "./WorkspaceFake.js"
 
 export interface FakeTask {
@@ -33,6 +34,8 @@ export interface FakeWorld {
   readonly agent: FakeBehaviour
   readonly identity?: Partial<AgentIdentity>
   readonly shell?: FakeShell
+  /** What can be started, in a workspace or outside one. */
+  readonly programs?: FakePrograms
   readonly host?: Partial<Host["Type"]>
 }
 
@@ -63,10 +66,11 @@ export const PortsFake = (world: FakeWorld) => {
   const repository = { root: ROOT, commits: { [COMMIT]: world.committed } }
   return Layer.mergeAll(
     HostFake(world.host),
-    ProcessFake(),
+    ProcessFake(world.programs),
     GitFake(repository),
     StoreFake,
-    WorkspaceFake(repository, world.shell),
+    TreesFake,
+    WorkspaceFake(repository, world.shell, world.programs),
     AgentFake(world.agent, world.identity),
   )
 }

@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 
-/** Text by path. A path that ends in a slash is a folder. */
+/** Text by path. A path that ends in a slash is a folder, and a text that starts with `#!` is executable. */
 export type Files = Readonly<Record<string, string>>
 
 interface Node {
@@ -130,7 +130,7 @@ const make = (files: Files): FileSystem.FileSystem => {
 
   for (const [path, text] of Object.entries(files)) {
     makeFolders(path.endsWith("/") ? path : dirname(path))
-    if (!path.endsWith("/")) write(path, Buffer.from(text))
+    if (!path.endsWith("/")) write(path, Buffer.from(text), { mode: text.startsWith("#!") ? 0o755 : 0o644 })
   }
 
   return FileSystem.makeNoop({

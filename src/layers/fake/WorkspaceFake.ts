@@ -1,8 +1,9 @@
-import { join } from "node:path"
+import { basename, join, resolve } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import { applyPatch } from "diff"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { PROBE_SCRIPT } from "../../domain/emulator/runtime/access.js"
 import { type Bundle, isWithin, textFile, textOf } from "../../domain/files/Bundle.js"
 import { splitPatch } from "../../domain/tasks/patch.js"
 import { type Change, entryText } from "../../domain/workspace/Change.js"
@@ -11,7 +12,7 @@ import { UnknownRevision } from "../../services/ports/Git.js"
 import { type Box, type BoxCommand, Workspace } from "../../services/ports/Workspace.js"
 import type { Files } from "./FileSystemFake.js"
 import { type FakeRepository, findCommit } from "./GitFake.js"
-import { outputOf } from "./ProcessFake.js"
+import { type FakePrograms, outputOf } from "./ProcessFake.js"
 
 /** Stands in for bash. Gets the text of a check.sh or precondition.sh and the working tree, and says whether it exits 0. */
 export type FakeShell = (script: string, tree: Files) => boolean
@@ -54,21 +55,26 @@ const differences = (before: Files, after: Files): ReadonlyArray<Change> => {
     .map((path) => ({ path, before: entry(before[path]), after: entry(after[path]) }))
 }
 
-/** Workspaces as folders of FileSystem. Their only programs are `git apply` and the shell given here. */
-export const WorkspaceFake = (repository: FakeRepository, shell: FakeShell = grepShell) =>
+/** Workspaces as folders of FileSystem. Their only programs are `git apply`, the access probe and those given here. */
+export const WorkspaceFake = (repository: FakeRepository, shell: FakeShell = grepShell, programs: FakePrograms = {}) =>
   Layer.effect(
     Workspace,
     Effect.map(FileSystem, (fs) => {
       const withFiles = Effect.provideService(FileSystem, fs)
       const folder = Effect.orDie(fs.makeTempDirectoryScoped({ prefix: "workspace-" }))
 
-      const run = Effect.fnUntraced(function* (
-        root: string,
-        { argv: [program, argument = ""], stdin = "" }: BoxCommand,
-      ) {
+      const run = Effect.fnUntraced(function* (root: string, command: BoxCommand) {
+        const {
+          argv: [path = "", argument = "", script, , ...probed],
+          stdin = "",
+        } = command
+        const program = basename(path)
+        // Nothing outside a fake workspace can be read from within it.
+        if (script === PROBE_SCRIPT) return { stdout: probed.map((_, at) => `probe ${at} hidden\n`).join("") }
         const tree = yield* readTree(root)
-        if (program === "bash") return { code: shell(yield* fs.readFileString(argument), tree) ? 0 : 1 }
-        if (program !== "git" || argument !== "apply") return undefined
+        if (program === "bash") return { code: shell(yield* fs.readFileString(resolve(root, argument)), tree) ? 0 : 1 }
+        if (program !== "git" || argument !== "apply")
+          return programs[program]?.({ ...command, cwd: root, env: { ...command.env } })
         const edits = patched(tree, stdin)
         if (edits === undefined) return { code: 1, stderr: "patch does not apply" }
         return yield* Effect.as(editTree(root, edits), { code: 0 })

@@ -50,10 +50,10 @@ const requireEnoughTasks = Effect.fnUntraced(function* (project: Project) {
 })
 
 const closeCycle = Effect.fnUntraced(function* (project: Project, name: string, verdict: string) {
-  const recorded = yield* recordCycle(project, { outcome: verdict === "KEEP" ? "KEEP" : "KILL", name })
+  // The record goes last: until it is made, the next run closes this cycle again.
   if (verdict === "KEEP")
     yield* Effect.catchTag(writeBaseline(project), "VerdictMismatch", ({ message }) => note(message))
-  return recorded
+  return yield* recordCycle(project, { outcome: verdict === "KEEP" ? "KEEP" : "KILL", name })
 })
 
 const carryOut = Effect.fnUntraced(function* (project: Project, name: string, verdict: string, options: EvolveOptions) {

@@ -9,6 +9,7 @@ import { boundVerdict, type Subject } from "../evolve/boundVerdict.js"
 import { readCandidate } from "../evolve/change.js"
 import { nextCommand } from "../evolve/nextCommand.js"
 import type { Score } from "../evolve/scoreResults.js"
+import { ifSound } from "../files.js"
 import { liveItems } from "../routing/liveItems.js"
 import { listCandidates } from "./items.js"
 import { readState } from "./records.js"
@@ -22,7 +23,7 @@ export interface Standing {
 /** Whether the candidate's folder holds something other than what was measured under its name. */
 const isAnotherDraft = Effect.fnUntraced(function* (project: Project, name: string, header: Header) {
   if (!(yield* listCandidates(project)).includes(name)) return false
-  const present = yield* Effect.option(readCandidate(project, name))
+  const present = yield* ifSound(readCandidate(project, name))
   return !Option.exists(present, ({ hash }) => hash === (header.candidates[name] ?? hash))
 })
 

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
+import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { audit } from "../../domain/emulator/audit/audit.js"
 import type { Atlas, BoundChart } from "../../domain/emulator/closure/Atlas.js"
@@ -68,7 +69,15 @@ const freezeBaseline = Effect.fnUntraced(function* ({ place, project, ownerOnly 
       ? yield* readBundle(project.root, contract.target.harness_roots, project.root)
       : []
   const files = [...new Map([...arm.files, ...live].map((file) => [file.path, file])).values()]
-  yield* writeBundle(join(place.folder, dirname(arm.ref), "files"), live)
+  if (live.length > 0) {
+    // Half a copy would pass for a baseline that someone had put there.
+    const fs = yield* FileSystem
+    const folder = join(place.folder, dirname(arm.ref))
+    const [staging, target] = [join(folder, ".unfinished"), join(folder, "files")]
+    for (const path of [staging, target]) yield* fs.remove(path, { recursive: true, force: true })
+    yield* writeBundle(staging, live)
+    yield* fs.rename(staging, target)
+  }
   const runtime_config = { ...written.runtime_config, model: project?.settings.baseline.model || null }
   yield* writeInto(
     place,

@@ -7,7 +7,7 @@ import { sameFingerprint } from "../../domain/emulator/fingerprint.js"
 import { stop } from "../../domain/emulator/Stop.js"
 import type { Harness } from "../../domain/experiment/Harness.js"
 import { note } from "../ports/Progress.js"
-import { lockAtlas, type Place, writeInto } from "./folder.js"
+import { lockAtlas, type Place } from "./folder.js"
 import { type GitChart, isGitChart, resetGitWorld } from "./gitWorld.js"
 import { frozenArms, openAtlas } from "./openAtlas.js"
 import { reseal } from "./seal.js"
@@ -68,7 +68,6 @@ export const implementWorlds = Effect.fn("implementWorlds")(function* (place: Pl
   const setting = yield* settingOf(place, atlas)
   const harness = harnessOf(atlas.contract, (yield* frozenArms(place, atlas, [])).baseline)
   const edits = yield* Effect.forEach(atlas.charts.filter(isGitChart), (bound) => pinWorld(setting, bound, harness))
-  yield* writeInto(place, edits.flat())
   const worlds = atlas.charts.filter(({ world }) => world !== undefined).map(({ chart }) => chart.chart_id)
-  return { ...(yield* reseal(place, { harnesses: false })), worlds }
+  return { ...(yield* reseal(place, { edits: edits.flat() })), worlds }
 }, Effect.scoped)

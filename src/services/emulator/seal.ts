@@ -31,15 +31,21 @@ const sealHarnesses = Effect.fn("sealHarnesses")(function* (place: Place, contra
   return stale
 })
 
-/** Rewrites stale digests and manifests. The caller holds the atlas's lock. */
-export const reseal = Effect.fn("reseal")(function* (place: Place, { harnesses }: { readonly harnesses: boolean }) {
+interface Resealing {
+  readonly edits?: ReadonlyArray<readonly [ref: string, text: string]>
+  readonly harnesses?: boolean
+}
+
+/** Makes the edits, then rewrites stale digests and manifests. The caller holds the atlas's lock. */
+export const reseal = Effect.fn("reseal")(function* (place: Place, { edits = [], harnesses = false }: Resealing) {
+  yield* writeInto(place, edits)
   const closure = yield* closureAt(place)
   const atlas = assembleAtlas(closure)
   if (atlas === undefined || closure.faults.length > 0) return yield* new EmulatorStopped({ findings: closure.faults })
   const stale = [...sealClosure(closure), ...(harnesses ? yield* sealHarnesses(place, atlas.contract) : [])]
   yield* writeInto(place, stale)
   return { ...(yield* validateAtlas(place)), rewritten: stale.map(([ref]) => ref) }
-})
+}, Effect.uninterruptible)
 
 export const sealAtlas = (place: Place) =>
   Effect.scoped(Effect.zipRight(lockAtlas(place), reseal(place, { harnesses: true })))
@@ -54,9 +60,6 @@ export const confirmCharts = Effect.fn("confirmCharts")(function* (place: Place,
     return yield* stop("attribution_ambiguous", observed.ref, "kind", "an observational chart has no rule to confirm")
   const confirmed = (ref: string) =>
     editYaml(textAt(atlas.closure.files, ref), topKeys.chart, [[["claim", "confirmed"], true]])
-  yield* writeInto(
-    place,
-    charts.filter(({ chart }) => !chart.claim.confirmed).map(({ ref }) => [ref, confirmed(ref)]),
-  )
-  return yield* reseal(place, { harnesses: false })
+  const edits = charts.filter(({ chart }) => !chart.claim.confirmed).map(({ ref }) => [ref, confirmed(ref)] as const)
+  return yield* reseal(place, { edits })
 }, Effect.scoped)

@@ -7,6 +7,7 @@ import { fingerprintOf } from "../../domain/files/digest.js"
 import type { Project } from "../../domain/Project.js"
 import { itemsOf, withoutItems } from "../../domain/routing/Item.js"
 import { hashTasks } from "../../domain/tasks/Task.js"
+import { ifSound } from "../files.js"
 import { Agent } from "../ports/Agent.js"
 import { liveHarness } from "../project/liveHarness.js"
 import { readTask } from "../project/readTasks.js"
@@ -26,7 +27,7 @@ const harnessChanges = Effect.fn("harnessChanges")(function* (project: Project, 
   const live = yield* liveHarness(project)
   const items = itemsOf(live.files, layout)
   const name = subject.candidate ?? header.candidate
-  const candidate = Option.getOrUndefined(yield* Effect.option(readCandidate(project, name)))
+  const candidate = Option.getOrUndefined(yield* ifSound(readCandidate(project, name)))
 
   if (header.harness_rest === undefined) {
     const rest = withoutItems(
@@ -52,7 +53,7 @@ const harnessChanges = Effect.fn("harnessChanges")(function* (project: Project, 
 
 export const taskChanges = Effect.fn("taskChanges")(function* (project: Project, header: Header) {
   const ids = taskIdsOf(header)
-  const tasks = yield* Effect.forEach(ids, (id) => Effect.option(readTask(project, id)), { concurrency: 16 })
+  const tasks = yield* Effect.forEach(ids, (id) => ifSound(readTask(project, id)), { concurrency: 16 })
   if (header.harness_rest === undefined)
     return hashTasks(tasks.flatMap(Option.toArray)) === header.tasks_hash ? [] : ["the tasks changed"]
   const changed = ids.filter(

@@ -16,7 +16,13 @@ import { readOptional } from "../files.js"
 import { Host } from "../ports/Host.js"
 import { Store } from "../ports/Store.js"
 import { readShelves } from "../tasks/readShelves.js"
-import { type Exported, freshTarget } from "./exporting.js"
+import type { Exported } from "./exporting.js"
+import { intoFreshFolder } from "./target.js"
+
+interface AtifOptions {
+  readonly out: string
+  readonly results?: string | undefined
+}
 
 const decodeSteps = Schema.decodeUnknownOption(Schema.parseJson(Schema.Array(Step)))
 
@@ -28,13 +34,8 @@ const promptsOf = Effect.fn("promptsOf")(function* (project: Project, header: He
   return new Map(unchanged.map(({ id, prompt }) => [id, prompt]))
 })
 
-/** Writes each rollout of an experiment as `<task>-<arm>-<run>/trajectory.json`. */
-export const exportAtif = Effect.fn("exportAtif")(function* (
-  project: Project,
-  options: { readonly out: string; readonly results?: string | undefined },
-) {
+const writeRollouts = Effect.fnUntraced(function* (project: Project, options: AtifOptions, out: string) {
   const store = yield* Store
-  const out = yield* freshTarget(options.out)
   const file = options.results ? resolve((yield* Host).cwd, options.results) : yield* newestResultsFile(project)
   const { header, rows } = yield* readResults(file)
   const prompts = yield* promptsOf(project, header)
@@ -51,5 +52,9 @@ export const exportAtif = Effect.fn("exportAtif")(function* (
       exported.push(name)
     }
   }
-  return { out, exported, refused } satisfies Exported
+  return { exported, refused } satisfies Omit<Exported, "out">
 })
+
+/** Writes each rollout of an experiment as `<task>-<arm>-<run>/trajectory.json`. */
+export const exportAtif = (project: Project, options: AtifOptions) =>
+  intoFreshFolder(options.out, (folder) => writeRollouts(project, options, folder))

@@ -14,17 +14,16 @@ import { installPlan, shapesInstall } from "../../domain/workspace/installPlan.j
 import { writeBundle } from "../files.js"
 import { Host } from "../ports/Host.js"
 import { commitFiles } from "../tasks/commitFiles.js"
-import { convertTasks, type Exported, type ExportOptions, freshTarget, repositoryName } from "./exporting.js"
+import { convertTasks, type Exported, type ExportOptions, repositoryName } from "./exporting.js"
 import { scratchIndex } from "./scratchIndex.js"
+import { intoFreshFolder } from "./target.js"
 
 const GRADER = "grader.mjs"
 
-/** Writes a Harbor folder for each task. Its image is built from the starting tree alone, without any history. */
-export const exportHarbor = Effect.fn("exportHarbor")(function* (project: Project, options: ExportOptions) {
+const writeTasks = Effect.fnUntraced(function* (project: Project, options: ExportOptions, out: string) {
   const fs = yield* FileSystem
   const { packageRoot } = yield* Host
   const { environment, measurement } = project.settings
-  const out = yield* freshTarget(options.out)
   const repo = yield* repositoryName(project.root)
   const { exported, refused } = yield* convertTasks(
     project,
@@ -69,5 +68,9 @@ export const exportHarbor = Effect.fn("exportHarbor")(function* (project: Projec
       return Either.right(yield* writeBundle(folder, files))
     }, Effect.scoped),
   )
-  return { out, exported, refused } satisfies Exported
+  return { exported, refused } satisfies Omit<Exported, "out">
 })
+
+/** Writes a Harbor folder for each task. Its image is built from the starting tree alone, without any history. */
+export const exportHarbor = (project: Project, options: ExportOptions) =>
+  intoFreshFolder(options.out, (folder) => writeTasks(project, options, folder))

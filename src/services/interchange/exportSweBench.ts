@@ -9,8 +9,9 @@ import type { Task } from "../../domain/tasks/Task.js"
 import { writeBundle } from "../files.js"
 import { Store } from "../ports/Store.js"
 import { portableDiff } from "../tasks/fixPatch.js"
-import { convertTasks, type Exported, type ExportOptions, freshTarget, repositoryName } from "./exporting.js"
+import { convertTasks, type Exported, type ExportOptions, repositoryName } from "./exporting.js"
 import { scratchIndex } from "./scratchIndex.js"
+import { freshFile } from "./target.js"
 
 /** The patch that turns the starting commit's tests into the hidden ones. */
 const testPatchOf = Effect.fn("testPatchOf")(function* (root: string, task: Task, baseSha: string) {
@@ -26,7 +27,7 @@ const testPatchOf = Effect.fn("testPatchOf")(function* (root: string, task: Task
 
 /** Writes a line of SWE-bench JSON for each task that is graded by named tests. */
 export const exportSweBench = Effect.fn("exportSweBench")(function* (project: Project, options: ExportOptions) {
-  const out = yield* freshTarget(options.out)
+  const out = yield* freshFile(options.out)
   const repo = yield* repositoryName(project.root)
   const { converted, ...outcome } = yield* convertTasks(
     project,

@@ -1,5 +1,4 @@
-import { basename, resolve } from "node:path"
-import { FileSystem } from "@effect/platform/FileSystem"
+import { basename } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Refused } from "../../domain/interchange/Transfer.js"
@@ -8,7 +7,6 @@ import { InvalidRequest } from "../../domain/Refusal.js"
 import { fixOf } from "../../domain/tasks/patch.js"
 import type { Task } from "../../domain/tasks/Task.js"
 import { Git } from "../ports/Git.js"
-import { Host } from "../ports/Host.js"
 import { readTask, selectTaskIds } from "../project/readTasks.js"
 
 export interface ExportOptions {
@@ -21,18 +19,6 @@ export interface Exported {
   readonly exported: ReadonlyArray<string>
   readonly refused: ReadonlyArray<Refused>
 }
-
-/** Where to write. An export never replaces anything. */
-export const freshTarget = Effect.fn("freshTarget")(function* (out: string) {
-  const fs = yield* FileSystem
-  const path = resolve((yield* Host).cwd, out)
-  const isEmptyFolder = Effect.match(fs.readDirectory(path), {
-    onSuccess: (names) => names.length === 0,
-    onFailure: () => false,
-  })
-  if (!(yield* fs.exists(path)) || (yield* isEmptyFolder)) return path
-  return yield* new InvalidRequest({ problem: `${out} exists already.`, remedy: "Remove it, or choose another --out." })
-})
 
 /** "owner/name" by the remote `origin`, or else by the repository's folder. */
 export const repositoryName = Effect.fn("repositoryName")(function* (root: string) {

@@ -16,7 +16,7 @@ import { InvalidRequest, LimitExceeded } from "../../domain/Refusal.js"
 import { parseTask } from "../../domain/tasks/Task.js"
 import type { TaskDraft } from "../../domain/tasks/TaskDraft.js"
 import { taskField, taskYaml } from "../../domain/tasks/taskYaml.js"
-import { listFolder, readBundle } from "../files.js"
+import { ifMissing, listFolder, readBundle } from "../files.js"
 import { Git } from "../ports/Git.js"
 import { Host } from "../ports/Host.js"
 import { createTask } from "../tasks/createTask.js"
@@ -55,7 +55,10 @@ const readSweBench = Effect.fn("readSweBench")(function* (file: string, command:
 
 const readHarbor = Effect.fn("readHarbor")(function* (folder: string, base: string | undefined) {
   const fs = yield* FileSystem
-  const isTask = (path: string) => Effect.orElseSucceed(fs.exists(join(path, "task.toml")), () => false)
+  const isTask = Effect.fnUntraced(function* (path: string) {
+    const info = yield* fs.stat(path).pipe(ifMissing(undefined))
+    return info?.type === "Directory" && (yield* fs.exists(join(path, "task.toml")))
+  })
   const children = (yield* listFolder(folder)).map((name) => join(folder, name))
   const folders = (yield* isTask(folder)) ? [folder] : yield* Effect.filter(children, isTask)
   return yield* Effect.forEach(folders, (path) =>

@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path"
+import { basename, dirname, join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -8,6 +8,7 @@ import { armFolders, runFiles, UNTOUCHED } from "../../domain/trajectory/layout.
 import { changedInputs, RunHeader } from "../../domain/trajectory/Provenance.js"
 import { manifestJson } from "../../domain/trajectory/request.js"
 import { readLog } from "../experiment/readLog.js"
+import { listFolder } from "../files.js"
 import { note } from "../ports/Progress.js"
 import { Store } from "../ports/Store.js"
 import { Trees } from "../ports/Trees.js"
@@ -50,20 +51,40 @@ const judgeUntouched = Effect.fnUntraced(function* (run: Run, allowPassing: bool
   return results
 })
 
+/** Whether the folder is a run that ended before its start record, and so holds nothing that was paid for. */
+export const neverBegan = Effect.fnUntraced(function* ({ folder }: Run) {
+  const { lock, log, workspaces } = runFiles(folder)
+  if (!(yield* (yield* FileSystem).exists(folder))) return false
+  const names = yield* listFolder(folder)
+  if (names.length > 0 && (!names.includes(basename(lock)) || names.includes(basename(workspaces)))) return false
+  const { header, rows } = yield* readLog(log, TrajectoryResult)
+  return header === undefined && rows.length === 0
+})
+
+/** Takes a run directory that is new or never began, empty, until the scope closes. */
+const claimFolder = Effect.fnUntraced(function* (run: Run) {
+  const fs = yield* FileSystem
+  const { lock } = runFiles(run.folder)
+  const refuseIfTaken = Effect.gen(function* () {
+    if (!(yield* fs.exists(run.folder)) || (yield* neverBegan(run))) return
+    yield* new InvalidRequest({
+      problem: `The run directory ${run.folder} already exists.`,
+      remedy: "Give another --run-id, or add --resume to continue that run.",
+    })
+  })
+  yield* refuseIfTaken
+  yield* makePrivateFolder(run.folder)
+  yield* (yield* Store).lock(lock, { activity: "this trajectory run" })
+  // Another process may have made a whole run of it in the meantime.
+  yield* refuseIfTaken
+  for (const name of yield* listFolder(run.folder))
+    if (name !== basename(lock)) yield* fs.remove(join(run.folder, name), { recursive: true })
+})
+
 /** Makes the run directory, freezes the inputs in it and shows that the oracles can fail. A refusal leaves nothing. */
 export const beginRun = Effect.fn("beginRun")(function* (run: Run, allowPassing: boolean) {
   const fs = yield* FileSystem
-  yield* makePrivateFolder(dirname(run.folder))
-  yield* fs.makeDirectory(run.folder, { mode: 0o700 }).pipe(
-    Effect.mapError((error) =>
-      error._tag === "SystemError" && error.reason === "AlreadyExists"
-        ? new InvalidRequest({
-            problem: `The run directory ${run.folder} already exists.`,
-            remedy: "Give another --run-id, or add --resume to continue that run.",
-          })
-        : error,
-    ),
-  )
+  yield* claimFolder(run)
   const untouched = yield* Effect.zipRight(freeze(run), judgeUntouched(run, allowPassing)).pipe(
     Effect.catchTag("ArmStopped", () =>
       Effect.fail(

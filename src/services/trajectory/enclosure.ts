@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Exit } from "../ports/Process.js"
-import { type Box, Workspace } from "../ports/Workspace.js"
+import { type BoxCommand, Workspace } from "../ports/Workspace.js"
+import { failIfExhausted } from "./machineFaults.js"
 import type { Run } from "./Run.js"
 
 /** Under bubblewrap, a signal can only be told by the shell's habit of adding 128 to its number. */
@@ -17,7 +18,15 @@ export const encloseTrusted = Effect.fn("encloseTrusted")(function* (run: Run, w
     hidden: run.hidden,
     writable: [runtime],
   })
-  const signalled: Box["run"] = (command) =>
-    Effect.map(box.run(command), (output) => ({ ...output, exit: withSignals(output.exit) }))
-  return box.isolation === "bubblewrap" ? { ...box, run: signalled } : box
+  return {
+    root: box.root,
+    run: (command: BoxCommand) =>
+      box.run(command).pipe(
+        Effect.tap(failIfExhausted),
+        Effect.map((output) =>
+          box.isolation === "bubblewrap" ? { ...output, exit: withSignals(output.exit) } : output,
+        ),
+      ),
+  }
 })
+export type TrustedBox = Effect.Effect.Success<ReturnType<typeof encloseTrusted>>

@@ -6,8 +6,9 @@ import { asDigest } from "../../domain/trajectory/hashedJson.js"
 import { operandsOf, scriptsAmong } from "../../domain/trajectory/argv.js"
 import { digestFile } from "../digests.js"
 import { Trees } from "../ports/Trees.js"
+import { unlessMachineFault } from "./machineFaults.js"
 
-const orNothing = Effect.orElseSucceed(() => undefined)
+const orNothing = unlessMachineFault(undefined)
 
 const regularFile = Effect.fnUntraced(function* (path: string) {
   const real = yield* (yield* FileSystem).realPath(path)

@@ -5,6 +5,7 @@ import { operatorFolders, privateRoots } from "../../domain/trajectory/environme
 import { digestOf } from "../../domain/trajectory/hashedJson.js"
 import { ifMissing } from "../files.js"
 import { Host } from "../ports/Host.js"
+import { unlessMachineFault } from "./machineFaults.js"
 import { readSmallFile } from "./smallFile.js"
 
 export const findOperatorFolders = Effect.fn("findOperatorFolders")(function* () {
@@ -30,11 +31,8 @@ export const makeRuntime = Effect.fn("makeRuntime")(function* (runtime: string, 
   return digestOf(config)
 })
 
-export const configIsIntact = Effect.fn("configIsIntact")(
-  function* (runtime: string, config: Uint8Array) {
-    const folder = privateRoots(runtime).CORTEX_CONFIG_DIR
-    const names = yield* (yield* FileSystem).readDirectory(folder)
-    return names.length === 1 && Buffer.compare(yield* readSmallFile(join(folder, "config.yaml"), 1024), config) === 0
-  },
-  Effect.orElseSucceed(() => false),
-)
+export const configIsIntact = Effect.fn("configIsIntact")(function* (runtime: string, config: Uint8Array) {
+  const folder = privateRoots(runtime).CORTEX_CONFIG_DIR
+  const names = yield* (yield* FileSystem).readDirectory(folder)
+  return names.length === 1 && Buffer.compare(yield* readSmallFile(join(folder, "config.yaml"), 1024), config) === 0
+}, unlessMachineFault(false))

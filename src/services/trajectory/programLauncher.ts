@@ -1,3 +1,4 @@
+import { isPlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { isWithin } from "../../domain/files/Bundle.js"
@@ -18,6 +19,7 @@ import { Host } from "../ports/Host.js"
 import type { Output } from "../ports/Process.js"
 import { encloseTrusted } from "./enclosure.js"
 import type { Assignment, Launcher } from "./Launcher.js"
+import { unlessMachineFault } from "./machineFaults.js"
 import { pinExecutable, pinScripts } from "./pins.js"
 import { workspaceState } from "./workspaceState.js"
 
@@ -81,11 +83,13 @@ export const programLauncher = Effect.fn("programLauncher")(function* (
     if (fault) return { ...seen, ...fault }
 
     const read = yield* Effect.either(accountIn(assignment, output))
-    if (Either.isLeft(read))
+    if (Either.isLeft(read)) {
+      if (isPlatformError(read.left)) return yield* read.left
       return { ...seen, status: "failed" as const, errors: read.left.map((problem) => `invalid result: ${problem}`) }
+    }
     const account = read.right
     const state = account.receipts.some(({ status }) => status === "passed")
-      ? yield* Effect.orElseSucceed(workspaceState(box), () => undefined)
+      ? yield* workspaceState(box).pipe(unlessMachineFault(undefined))
       : undefined
     return { ...seen, status: account.status, errors: [], account, state }
   })

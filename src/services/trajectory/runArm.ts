@@ -2,7 +2,7 @@ import { dirname, relative } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type Attempt, bit, type Evidence } from "../../domain/experiment/Row.js"
+import { type Attempt, bit, type Evidence, type Recourse } from "../../domain/experiment/Row.js"
 import { maskSecrets } from "../../domain/secrets/mask.js"
 import type { TrajectoryResult } from "../../domain/trajectory/ArmReport.js"
 import { assessArm, type Findings } from "../../domain/trajectory/assessArm.js"
@@ -15,6 +15,7 @@ import { requestLine } from "../../domain/trajectory/request.js"
 import { writeBundle } from "../files.js"
 import { Store } from "../ports/Store.js"
 import type { Launch, Launcher } from "./Launcher.js"
+import { isMachineFault } from "./machineFaults.js"
 import { runOracles } from "./oracles.js"
 import { firstChanged } from "./pins.js"
 import { configIsIntact, makePrivateFolder, makeRuntime } from "./privateRuntime.js"
@@ -51,6 +52,7 @@ export const runArm = Effect.fn("runArm")(function* (run: Run, launcher: Launche
   let findings: Findings = { status: "completed", counted: false, errors: [] }
   let launch: Launch | undefined
   let evidence: Evidence = {}
+  let pause: Recourse | undefined
   const found = (more: Partial<Findings>) => void (findings = { ...findings, ...more })
   const fault = (error: string) =>
     found({ status: findings.status === "completed" ? "failed" : findings.status, errors: [...findings.errors, error] })
@@ -109,6 +111,15 @@ export const runArm = Effect.fn("runArm")(function* (run: Run, launcher: Launche
       // Before the launch, only the machine can be at fault: stop, so that the run can be resumed.
       if (launch === undefined && !(error instanceof ArmStopped)) return Effect.fail(error)
       if (error === outOfTime) found({ status: "timeout" })
+      // After it, the arm has been paid for, so it gets a row that does not count.
+      if (isMachineFault(error)) {
+        found({ status: "blocked", counted: false })
+        pause = {
+          _tag: "Pause",
+          cause: maskSecrets(error.message, run.secrets),
+          remedy: "Mend that fault of the machine.",
+        }
+      }
       return Effect.sync(() => fault(error.message))
     }),
   )
@@ -123,7 +134,7 @@ export const runArm = Effect.fn("runArm")(function* (run: Run, launcher: Launche
     result: {
       pass: bit(report.success),
       valid: bit(report.counted),
-      why: report.counted ? "" : launch === undefined ? "not_launched" : "provider",
+      why: report.counted ? "" : launch === undefined ? "not_launched" : pause ? "machine" : "provider",
       secs: launch === undefined ? null : report.latencyMs / 1000,
       tokens:
         inputTokens === undefined || outputTokens === undefined ? (launch?.tokens ?? null) : inputTokens + outputTokens,
@@ -134,7 +145,7 @@ export const runArm = Effect.fn("runArm")(function* (run: Run, launcher: Launche
       report,
     },
     evidence,
-    recourse: launch?.recourse,
+    recourse: pause ?? launch?.recourse,
   }
   return attempt
 })

@@ -25,7 +25,7 @@ import { Process } from "../ports/Process.js"
 import { note } from "../ports/Progress.js"
 import { Store } from "../ports/Store.js"
 import { Workspace } from "../ports/Workspace.js"
-import { beginRun, continueRun } from "./beginRun.js"
+import { beginRun, continueRun, neverBegan } from "./beginRun.js"
 import { openLauncher } from "./openLauncher.js"
 import { openScenario } from "./openScenario.js"
 import { pinOracles } from "./oracles.js"
@@ -139,9 +139,10 @@ export const runTrajectory = Effect.fn("runTrajectory")(function* (options: Traj
   const { run, runId, launcher } = yield* openRun(options)
   const { manifest } = run.scenario
   const arms = armsOf(manifest)
-  const { header, planned } = options.resume
-    ? yield* continueRun(run)
-    : yield* beginRun(run, options.allowPassingOracles === true)
+  const { header, planned } =
+    options.resume && !(yield* neverBegan(run))
+      ? yield* continueRun(run)
+      : yield* beginRun(run, options.allowPassingOracles === true)
   const earlierRepeats = planned / arms.length
   const repeats = options.repeats ?? Math.max(1, earlierRepeats)
   if (repeats < earlierRepeats)
@@ -191,4 +192,4 @@ export const runTrajectory = Effect.fn("runTrajectory")(function* (options: Traj
   )
   const report = yield* writeReport(run, runId, header, repeats)
   return { report, folder: run.folder, unmet: unmetRequirements(report.ranking, options.require ?? []) }
-})
+}, Effect.scoped)

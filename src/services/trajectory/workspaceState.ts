@@ -7,7 +7,8 @@ import type { WorkspaceState } from "../../domain/trajectory/receipts.js"
 import { Host } from "../ports/Host.js"
 import { succeeded } from "../ports/Process.js"
 import { type Hashed, Trees } from "../ports/Trees.js"
-import type { Box } from "../ports/Workspace.js"
+import type { TrustedBox } from "./enclosure.js"
+import { unlessMachineFault } from "./machineFaults.js"
 
 const DIFF_CAP = 4 * 2 ** 20
 
@@ -15,7 +16,7 @@ const DIFF_CAP = 4 * 2 ** 20
  * What a fresh receipt must name; nothing when the arm has broken its repository. The arm could have configured git
  * to run programs, so git runs in the arm's box.
  */
-export const workspaceState = Effect.fn("workspaceState")(function* (box: Box) {
+export const workspaceState = Effect.fn("workspaceState")(function* (box: TrustedBox) {
   const trees = yield* Trees
   const { env, home } = yield* Host
   const git = (...args: ReadonlyArray<string>) =>
@@ -30,7 +31,7 @@ export const workspaceState = Effect.fn("workspaceState")(function* (box: Box) {
   const untracked: Array<Hashed> = []
   for (const path of others.toString().split("\0").filter(Boolean).toSorted(byBytes)) {
     const file = join(box.root, path)
-    const readable = yield* Effect.isSuccess(trees.hash([{ file }]))
+    const readable = yield* trees.hash([{ file }]).pipe(Effect.as(true), unlessMachineFault(false))
     untracked.push(`\0${path}\0`, readable ? { file } : "<unreadable>")
   }
   const digests = yield* Effect.forEach([diff, maskSecrets(diff.toString())], (text) =>

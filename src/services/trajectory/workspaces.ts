@@ -16,6 +16,7 @@ import { digestFile, listTree } from "../digests.js"
 import { Git } from "../ports/Git.js"
 import { Trees } from "../ports/Trees.js"
 import { digestEntries, listFixture } from "./fixture.js"
+import { unlessMachineFault } from "./machineFaults.js"
 import { makePrivateFolder } from "./privateRuntime.js"
 import { ArmStopped, type Run } from "./Run.js"
 
@@ -74,7 +75,7 @@ export const overlay = Effect.fn("overlay")(function* (from: string, to: string,
   const fs = yield* FileSystem
   // Deepest first, so that a folder which became a file is emptied before it goes.
   for (const path of changes.allowedFiles.toReversed())
-    yield* Effect.ignore(fs.remove(join(to, path), { recursive: true }))
+    yield* fs.remove(join(to, path), { recursive: true }).pipe(unlessMachineFault(undefined))
   const present = changes.allowedFiles.flatMap((path) => after.get(path) ?? [])
   yield* Effect.forEach(new Set(present.map(({ path }) => dirname(join(to, path)))), makePrivateFolder)
   yield* (yield* Trees).copy(from, to, present)
