@@ -38,13 +38,13 @@ export const usageCounter = (items: ReadonlyArray<Item>, since: number) => {
     let turn = { skills: new Set<Item>(), folders: new Map<string, number>() }
     let at = session.modifiedAt
 
-    const use = (item: Item, { once = false, path }: { once?: boolean; path?: string } = {}) => {
+    const use = (item: Item, { once = false, folder }: { once?: boolean; folder?: string } = {}) => {
       const tally = tallies.get(item)
       if (tally === undefined) return
       if (!(once && tally.sessions.has(session.id))) tally.uses += 1
       tally.sessions.add(session.id)
       tally.lastUse = Math.max(tally.lastUse, at)
-      if (path !== undefined) add(tally.folders, folderOf(path))
+      if (folder !== undefined) add(tally.folders, folder)
     }
     const invoke = (name: string) => {
       const skill = skills.get(name)
@@ -55,8 +55,9 @@ export const usageCounter = (items: ReadonlyArray<Item>, since: number) => {
     const touch = (cwd: string, named: string, isRead: boolean) => {
       const path = pathInTree(session.root, cwd, named)
       if (path === undefined || /^\.(claude|agents|codex)\//.test(path)) return
-      add(turn.folders, folderOf(path))
-      if (session.agent === "claude") for (const rule of rulesOn(path)) use(rule, { once: !isRead, path })
+      const where = { once: !isRead, folder: folderOf(path) }
+      add(turn.folders, where.folder)
+      if (session.agent === "claude") for (const rule of rulesOn(path)) use(rule, where)
     }
     const carriedOut = (call: Call) => {
       call.skills.forEach(invoke)

@@ -2,15 +2,26 @@ import type { Header } from "../evolve/Header.js"
 import { knownTotal } from "../experiment/Log.js"
 import { rate } from "../stats/Counts.js"
 import type { Interval } from "../stats/difference.js"
-import { sum } from "../stats/numbers.js"
 import type { Experiment } from "./Experiment.js"
 import { gridOf, groupedBy } from "./grid.js"
 
-export interface Past {
-  readonly experiment: Experiment
-  /** Absent when the start record is damaged. */
-  readonly header: Header | undefined
+/** What the history keeps of an experiment, so that a year's rollouts are never in memory together. */
+export const pastOf = (experiment: Experiment, header: Header | undefined) => {
+  const { rollouts, ...facts } = experiment
+  return {
+    experiment: { ...facts, rollouts: rollouts.length },
+    /** Absent when the start record is damaged. */
+    header,
+    baseRates: gridOf(experiment).flatMap(({ task, cells: [base] }) =>
+      base?.runs ? [[task, rate(base)] as const] : [],
+    ),
+    /** Each item once for each valid rollout in which it loaded; null if no rollout could tell. */
+    loads: rollouts.some(({ loaded }) => loaded !== null)
+      ? rollouts.flatMap(({ loaded, outcome }) => (outcome === "invalid" ? [] : [...new Set(loaded)]))
+      : null,
+  }
 }
+type Past = ReturnType<typeof pastOf>
 
 export interface LiveItem {
   readonly name: string
@@ -28,22 +39,15 @@ export interface Earned {
   readonly edited_since: boolean
 }
 
-const meanOf = (rates: ReadonlyMap<string, number>) => {
-  let total = 0
-  rates.forEach((share) => (total += share))
-  return total / rates.size
-}
-
 const timelineOf = (past: ReadonlyArray<Past>) => {
   // An experiment picks the tasks that fail, so its own pass rate would say more about the pick than the harness.
-  const measured = past.map(({ experiment }) =>
-    gridOf(experiment).flatMap(({ task, cells: [base] }) => (base?.runs ? [[task, rate(base)] as const] : [])),
-  )
   // Each task starts at its first known rate, so that a task's joining does not move the line.
-  const rates = new Map(measured.flat().toReversed())
+  const first = new Map(past.flatMap(({ baseRates }) => baseRates).toReversed())
+  const places = new Map([...first.keys()].map((task, place) => [task, place]))
+  const rates = Float64Array.from(first.values())
   let spent: number | null = null
-  return past.map(({ experiment, header }, at) => {
-    for (const [task, share] of measured[at] ?? []) rates.set(task, share)
+  return past.map(({ baseRates, experiment, header }) => {
+    for (const [task, share] of baseRates) rates[places.get(task) ?? 0] = share
     spent = knownTotal([spent, experiment.cost_usd])
     const { cost_usd, file, kind, rollouts, started, title, verdict, warnings } = experiment
     return {
@@ -54,9 +58,9 @@ const timelineOf = (past: ReadonlyArray<Past>) => {
       verdict,
       warnings,
       cost_usd,
-      rollouts: rollouts.length,
+      rollouts,
       /** The mean of each task's latest pass rate in a base arm. */
-      pass_rate: rates.size === 0 ? null : meanOf(rates),
+      pass_rate: rates.length === 0 ? null : rates.reduce((total, share) => total + share, 0) / rates.length,
       always_on_chars: header?.always_on_chars ?? null,
       spent_usd: spent,
     }
@@ -78,12 +82,11 @@ const earnedBy = ({ hash, name }: LiveItem, { experiment, header }: Past): Reado
 
 /** The repository over time. `past` starts with the oldest experiment. */
 export const historyOf = (past: ReadonlyArray<Past>, live: ReadonlyArray<LiveItem>) => {
-  const known = sum(past, ({ experiment }) => experiment.rollouts.filter(({ loaded }) => loaded !== null).length)
-  const loads = new Map<string, number>()
-  for (const { experiment } of past)
-    for (const { loaded, outcome } of experiment.rollouts)
-      if (loaded !== null && outcome !== "invalid")
-        for (const name of new Set(loaded)) loads.set(name, (loads.get(name) ?? 0) + 1)
+  const known = past.some(({ loads }) => loads !== null)
+  const loads = groupedBy(
+    past.flatMap(({ loads }) => loads ?? []),
+    (name) => name,
+  )
   const testsOf = groupedBy(
     past.flatMap((entry) => entry.experiment.tested.map(({ item }) => ({ item, entry }))),
     ({ item }) => item,
@@ -95,7 +98,7 @@ export const historyOf = (past: ReadonlyArray<Past>, live: ReadonlyArray<LiveIte
       kind: item.kind,
       always_chars: item.always_chars,
       /** Rollouts in which it loaded; null if no agent could tell. */
-      loaded: known === 0 ? null : (loads.get(item.name) ?? 0),
+      loaded: known ? (loads.get(item.name)?.length ?? 0) : null,
       earned:
         testsOf
           .get(item.name)

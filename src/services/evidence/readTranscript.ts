@@ -17,14 +17,30 @@ interface Range extends ScanOptions {
   readonly until?: () => boolean
 }
 
+/** Up to here, one read of a whole file is quicker than opening it. */
+const SMALL_BYTES = 2 ** 18
+
+/** Each call gives the next part of a file, and nothing at its end. A part is valid until the next call. */
+const openChunks = Effect.fnUntraced(function* (path: string, { chunkBytes = 2 ** 20, lastBytes = Infinity }: Range) {
+  const fs = yield* FileSystem
+  const size = Number((yield* fs.stat(path)).size)
+  if (size <= Math.min(SMALL_BYTES, lastBytes)) {
+    const { buffer, byteOffset, length } = yield* fs.readFile(path)
+    const parts = [Buffer.from(buffer, byteOffset, length)]
+    return Effect.sync(() => parts.pop())
+  }
+  const file = yield* fs.open(path)
+  if (size > lastBytes) yield* file.seek(size - lastBytes, "start")
+  const buffer = Buffer.allocUnsafe(Math.min(size + 1, chunkBytes))
+  return Effect.map(
+    Effect.suspend(() => file.read(buffer)),
+    (length) => (length > 0 ? buffer.subarray(0, Number(length)) : undefined),
+  )
+})
+
 /** Hands over a file's lines in bounded memory; `null` for one that is too long. */
 const scanLines = Effect.fnUntraced(function* (path: string, onLine: (line: string | null) => void, range: Range) {
-  const fs = yield* FileSystem
-  const file = yield* fs.open(path)
-  const size = Number((yield* fs.stat(path)).size)
-  let position = Math.max(0, size - (range.lastBytes ?? size))
-  if (position > 0) yield* file.seek(position, "start")
-  const buffer = Buffer.allocUnsafe(Math.min(size + 1, range.chunkBytes ?? 2 ** 20))
+  const nextChunk = yield* openChunks(path, range)
   let pending: Array<Buffer> = []
   let pendingBytes = 0
   const finishLine = (end: Buffer) => {
@@ -36,20 +52,17 @@ const scanLines = Effect.fnUntraced(function* (path: string, onLine: (line: stri
     pending = []
     pendingBytes = 0
   }
-  while (range.until?.() !== true) {
-    const chunk = buffer.subarray(0, Number(yield* file.read(buffer)))
-    position += chunk.length
+  for (let chunk = yield* nextChunk; chunk !== undefined; chunk = yield* nextChunk) {
     let start = 0
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
       finishLine(chunk.subarray(start, end))
+      if (range.until?.()) return
       start = end + 1
     }
     pendingBytes += chunk.length - start
     if (pendingBytes <= MAX_LINE_BYTES) pending.push(Buffer.from(chunk.subarray(start)))
-    // Where a short read reaches the known size, asking again would only cost another trip to the thread pool.
-    const ended = chunk.length === 0 || (chunk.length < buffer.length && position === size)
-    if (ended) return pendingBytes > 0 ? finishLine(Buffer.alloc(0)) : undefined
   }
+  if (pendingBytes > 0) finishLine(Buffer.alloc(0))
 }, Effect.scoped)
 
 /** Streams a Claude Code or Codex transcript through `visit`. */
@@ -73,7 +86,7 @@ export const readTranscript = Effect.fn("readTranscript")(function* (file: strin
 export const readHeading = Effect.fnUntraced(function* (file: string) {
   const reader = transcriptReader(() => {})
   const isKnown = () => reader.heading() !== undefined
-  yield* scanLines(file, (line) => isKnown() || reader.read(line), { chunkBytes: 2 ** 15, until: isKnown })
+  yield* scanLines(file, reader.read, { chunkBytes: 2 ** 15, until: isKnown })
   return reader.heading()
 })
 

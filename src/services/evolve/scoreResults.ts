@@ -21,6 +21,7 @@ export const scorerFor = Effect.fn("scorerFor")(function* (
   file: string,
   header: Header,
   focus?: string,
+  entries?: ReturnType<typeof listResults>,
 ) {
   const thresholds = thresholdsOf(project.settings)
   if (header.design !== undefined) return (results: Results): Score => scoreSequential(results, focus)
@@ -29,7 +30,7 @@ export const scorerFor = Effect.fn("scorerFor")(function* (
   const alone = (results: Results): Score => scoreSweep(results, thresholds)
   if (header.phase !== "recheck") return alone
 
-  const beside = yield* listResults({ ...project, paths: { ...project.paths, runs: dirname(file) } })
+  const beside = yield* entries ?? listResults({ ...project, paths: { ...project.paths, runs: dirname(file) } })
   const before = beside.filter(
     (entry) =>
       basename(entry.file) < basename(file) && entry.header.kind === "sweep" && sameAddition(entry.header, header),
@@ -45,11 +46,11 @@ export const scorerFor = Effect.fn("scorerFor")(function* (
   return (results: Results): Score => scoreRecheck(scoreSweep(results, thresholds), confirm, rechecks)
 })
 
-/** `focus` names one candidate or item of an experiment that tested several. */
-export const scoreOf = (project: Project, results: Results, focus?: string) =>
-  Effect.map(scorerFor(project, results.file, results.header, focus), (score) => score(results))
-
-/** Works out an experiment's verdict from its results file; the newest one unless a file is named. */
+/**
+ * Works out an experiment's verdict from its results file; the newest one unless a file is named.
+ * `focus` names one candidate or item of an experiment that tested several.
+ */
 export const scoreResults = Effect.fn("scoreResults")(function* (project: Project, file?: string, focus?: string) {
-  return yield* scoreOf(project, yield* readResults(file ?? (yield* newestResultsFile(project))), focus)
+  const results = yield* readResults(file ?? (yield* newestResultsFile(project)))
+  return (yield* scorerFor(project, results.file, results.header, focus))(results)
 })

@@ -4,10 +4,10 @@ import { layoutOf } from "../../domain/agent/layout.js"
 import { itemHash } from "../../domain/evolve/fingerprints.js"
 import { evidenceCurve } from "../../domain/evolve/scoreSequential.js"
 import { type Course, effectCourse } from "../../domain/report/Course.js"
-import { historyOf } from "../../domain/report/History.js"
+import { historyOf, pastOf } from "../../domain/report/History.js"
 import type { Report } from "../../domain/report/Report.js"
 import { itemsOf } from "../../domain/routing/Item.js"
-import { newestResultsFile, resultsFiles } from "../evolve/results.js"
+import { listResults, newestResultsFile, resultsFiles } from "../evolve/results.js"
 import { liveHarness } from "../project/liveHarness.js"
 import { findLog, type Read, readExperiment } from "./readExperiment.js"
 
@@ -24,12 +24,14 @@ export const reportExperiment = Effect.fn("reportExperiment")(function* (path: s
 /** The report of a repository, led by its newest experiment. */
 export const reportRepository = Effect.fn("reportRepository")(function* (project: Project) {
   const { settings } = project
-  const newest = yield* readExperiment(yield* newestResultsFile(project), project)
+  // Each recheck looks for its confirm among all the others.
+  const known = { project, entries: yield* Effect.cached(listResults(project)) }
+  const newest = yield* readExperiment(yield* newestResultsFile(project), known)
   const logs = yield* resultsFiles(project)
   const past = yield* Effect.forEach(logs, (file) =>
     Effect.map(
-      file === newest.experiment.file ? Effect.succeed(newest) : readExperiment(file, project),
-      ({ experiment, results }) => ({ experiment, header: results?.header }),
+      file === newest.experiment.file ? Effect.succeed(newest) : readExperiment(file, known),
+      ({ experiment, results }) => pastOf(experiment, results?.header),
     ),
   )
   const { files } = yield* liveHarness(project)

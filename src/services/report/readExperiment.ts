@@ -11,8 +11,8 @@ import { type Experiment, type Facts, factsOf } from "../../domain/report/Experi
 import { ReportedResult } from "../../domain/report/Rollout.js"
 import { Settings } from "../../domain/settings/Settings.js"
 import { nextCommand } from "../evolve/nextCommand.js"
-import { resultsOf } from "../evolve/results.js"
-import { scoreOf } from "../evolve/scoreResults.js"
+import { type listResults, resultsOf } from "../evolve/results.js"
+import { scorerFor } from "../evolve/scoreResults.js"
 import { readLogLines } from "../experiment/readLog.js"
 import { ifMissing } from "../files.js"
 import { Host } from "../ports/Host.js"
@@ -52,8 +52,14 @@ export interface Read {
   readonly results?: Results
 }
 
-const score = Effect.fnUntraced(function* (project: Project, facts: Facts, results: Results) {
-  const scored = yield* scoreOf(project, results)
+/** What a reader of many logs has at hand for all of them. */
+interface Surroundings {
+  readonly project: Project
+  readonly entries?: ReturnType<typeof listResults>
+}
+
+const score = Effect.fnUntraced(function* ({ project, entries }: Surroundings, facts: Facts, results: Results) {
+  const scored = (yield* scorerFor(project, results.file, results.header, undefined, entries))(results)
   const recorded = results.end?.summary?.verdict ?? scored.verdict
   const changed =
     recorded === scored.verdict
@@ -65,7 +71,7 @@ const score = Effect.fnUntraced(function* (project: Project, facts: Facts, resul
 })
 
 /** Reads a log of any kind. Damage is part of the answer, not a failure. */
-export const readExperiment = Effect.fn("readExperiment")(function* (file: string, project?: Project) {
+export const readExperiment = Effect.fn("readExperiment")(function* (file: string, known?: Surroundings) {
   const lines = yield* readLogLines(file)
   const log = decodeLog(lines, ReportedResult)
   if (log.header === undefined && log.rows.length === 0 && !file.endsWith(".jsonl")) return yield* noExperiment(file)
@@ -75,7 +81,7 @@ export const readExperiment = Effect.fn("readExperiment")(function* (file: strin
   if (log.header === undefined) return damaged
   if (facts.kind === "trajectory" || facts.kind === "emulator" || basename(file) === "rollouts.jsonl")
     return { experiment: summarisedExperiment(facts, log) } as Read
-  const around = project ?? (yield* projectAround(file))
+  const around = known ?? { project: yield* projectAround(file) }
   return yield* resultsOf(file, lines, running).pipe(
     Effect.flatMap((results) => score(around, facts, results)),
     Effect.catchTag("NoResults", () => Effect.succeed(damaged)),
