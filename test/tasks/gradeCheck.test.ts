@@ -39,7 +39,7 @@ test("no report, no expected test, a damaged tests.json and a failing namesake n
   const reason = (task, report) => gradeCheck(task, { exitCode: 0, report }).reason
   expect(reason(mined(["a"]), null)).toBe("the runner reported no tests")
   expect(reason(mined([]), reportOf([["a", "pass"]]))).toBe("tests.json expects no test")
-  expect(reason(plain("$CORTEX_REPORT", textFile("tests.json", "{")), "")).toContain("is not a JSON object")
+  expect(reason(plain("$CORTEX_REPORT", textFile("tests.json", "{")), "")).toContain("is not JSON")
   expect(
     reason(
       mined(["a"]),

@@ -3,6 +3,7 @@ import type * as Schema from "effect/Schema"
 import { loadAll } from "js-yaml"
 import { InvalidFile } from "../Refusal.js"
 import { decodeStrictly } from "./decode.js"
+import { syntaxProblem } from "./syntaxProblem.js"
 
 /** Aliases of aliases multiply, so a short file could otherwise stand for an enormous value. */
 const MAX_ALIASES = 40
@@ -13,7 +14,10 @@ export const parseYaml = (file: string, text: string): Either.Either<unknown, In
     // js-yaml reads several times faster than the yaml package, which is kept for edits that preserve comments.
     try: () => loadAll(text, { maxAliases: MAX_ALIASES }),
     catch: (error) =>
-      (error as Error).message.replace(/\n[^]*/, "").replace(/ \((\d+):(\d+)\)$/, " at line $1, column $2"),
+      syntaxProblem(
+        text,
+        (error as Error).message.replace(/\n[^]*/, "").replace(/ \((\d+):(\d+)\)$/, " at line $1, column $2"),
+      ),
   }).pipe(
     Either.filterOrLeft(
       (documents) => documents.slice(1).every((document) => document === null),

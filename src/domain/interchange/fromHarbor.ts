@@ -1,7 +1,8 @@
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
-import { parse } from "smol-toml"
+import { parse, type TomlError } from "smol-toml"
 import { type Bundle, findText, textFile, textOf } from "../files/Bundle.js"
+import { syntaxProblem } from "../files/syntaxProblem.js"
 import { parseYaml } from "../files/yaml.js"
 import { splitPatch } from "../tasks/patch.js"
 import { draftFrom, type TaskDraft } from "../tasks/TaskDraft.js"
@@ -25,6 +26,15 @@ const inside = (folder: string, bundle: Bundle): Bundle =>
   bundle.flatMap((file) =>
     file.path.startsWith(`${folder}/`) ? [{ ...file, path: file.path.slice(folder.length + 1) }] : [],
   )
+
+const parseConfig = (text: string) =>
+  Either.try({
+    try: (): unknown => parse(text.replace(/\r\n?/g, "\n")),
+    catch: (error) => {
+      const { column, line, message } = error as TomlError
+      return `task.toml: ${syntaxProblem(text, `${message.split("\n", 1)[0]} at line ${line}, column ${column}`)}`
+    },
+  })
 
 const unsupported = (config: unknown, files: Bundle): string | undefined => {
   const compose = files.find(({ path }) => path.startsWith("environment/docker-compose"))
@@ -81,15 +91,14 @@ echo "$rewards" | awk '$1 + 0 < 1 { short = 1 } END { exit short }'
 /** `base` names the commit that holds what the task's image holds, where task.toml does not. */
 export const fromHarbor = (files: Bundle, base: string | undefined): Either.Either<TaskDraft, string> =>
   Either.gen(function* () {
-    const config = yield* Either.try({
-      try: (): unknown => parse(findText(files, "task.toml") ?? ""),
-      catch: (error) => `task.toml: ${(error as Error).message.split("\n", 1)[0]}`,
-    })
+    const config = yield* parseConfig(findText(files, "task.toml") ?? "")
     const obstacle = unsupported(config, files)
     if (obstacle) return yield* refuse(obstacle)
     const baseSha = [base, field(config, "metadata", "base_commit")].find(Predicate.isString)
     if (baseSha === undefined)
-      return yield* refuse("it starts from a container image; name the commit that holds the same files with --base")
+      return yield* refuse(
+        "its task.toml has no metadata.base_commit, so it starts from a container image; name the commit that holds the same files with --base",
+      )
     const patch = solutionPatch(files)
     if (patch === undefined) return yield* refuse("its solution holds no patch, so nothing can prove it")
     const prompt = (findText(files, "instruction.md") ?? "").trim()

@@ -2,8 +2,8 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { type BundledFile, findText, textFile } from "../files/Bundle.js"
 import { decodeStrictly } from "../files/decode.js"
-import { parseRecord } from "../files/jsonLines.js"
-import { InvalidFile } from "../Refusal.js"
+import { parseJson } from "../files/json.js"
+import type { InvalidFile } from "../Refusal.js"
 import type { Task } from "./Task.js"
 
 const EXPECTATIONS_FILE = "tests.json"
@@ -45,8 +45,5 @@ export const expectationsOf = (
   const text = findText(task.files, EXPECTATIONS_FILE)
   if (text === undefined || !findText(task.files, "check.sh")?.includes("CORTEX_REPORT")) return Either.right(undefined)
   const file = `.evolve/tasks/${task.id}/${EXPECTATIONS_FILE}`
-  const value = parseRecord(text)
-  return value === undefined
-    ? Either.left(new InvalidFile({ file, problems: ["is not a JSON object"] }))
-    : decodeStrictly(Expectations, file, value)
+  return Either.flatMap(parseJson(file, text), (value) => decodeStrictly(Expectations, file, value))
 }

@@ -20,9 +20,15 @@ export const gradeReport = (
   const expected = [...fail_to_pass, ...pass_to_pass]
   if (expected.length === 0) return failed("tests.json expects no test")
   if (results.size === 0) return failed("the runner reported no tests")
-  const unmet = expected.filter((id) => results.get(id) !== "pass")
+  // Editors and file systems differ in how they compose accents. One expected test never stands in for another.
+  const names = new Set(expected)
+  const statusOf = (id: string) =>
+    [id, ...[id.normalize("NFC"), id.normalize("NFD")].filter((other) => !names.has(other))]
+      .map((name) => results.get(name))
+      .find((status) => status !== undefined)
+  const unmet = expected.filter((id) => statusOf(id) !== "pass")
   const [first] = unmet
   if (first === undefined) return passed
-  const fate = results.get(first) === "fail" ? "failed" : "did not run"
+  const fate = statusOf(first) === "fail" ? "failed" : "did not run"
   return failed(`${unmet.length} of ${count(expected.length, "expected test")} did not pass; "${first}" ${fate}`)
 }
