@@ -63,6 +63,7 @@ describe("runners", () => {
         ],
       },
     ],
+    [{ test: "xo && ava --serial && tsd" }, { name: "ava", options: ["--serial"] }],
     [{ test: "jest -w 1" }, { name: "jest", options: ["--runInBand"] }],
     [{ test: "jest --maxWorkers=12" }, { name: "jest", options: [] }],
     [{ test: "node --import tsx --test test/*.ts" }, { name: "node:test", options: ["--import", "tsx"] }],
@@ -74,12 +75,23 @@ describe("runners", () => {
     expect(detect("test/a.js", { "package.json": manifest(scripts) })).toMatchObject([expected])
   })
 
+  test.each([
+    ["pyproject.toml", `[tool.pytest.ini_options]\nmarkers = ["use -m 'fast'"]\naddopts = "-x -m 'not slow' --cov=a"`],
+    ["pyproject.toml", '[tool.pytest]\naddopts = ["-n", "auto", "-m", "not slow"]'],
+    [
+      "tox.ini",
+      '[pytest]\r\naddopts =\r\n  --cov\r\n  # -k old\r\n  -m "not slow"\r\n[testenv]\r\ncommands = python -m pytest',
+    ],
+  ])("keeps what pytest's settings leave out, from %s", (name, text) => {
+    expect(detect("tests/test_a.py", { [name]: text })).toMatchObject([{ name: "pytest", options: ["-m", "not slow"] }])
+  })
+
   test("a test's own imports and its nearest package come first", () => {
     const files = { "package.json": manifest({ test: "jest" }), "pkg/package.json": manifest({}, { vitest: "3" }) }
     expect(detect("pkg/a.test.ts", { ...files, "pkg/a.test.ts": 'import "vitest"' })).toMatchObject([
       { name: "vitest", folder: "pkg" },
     ])
-    expect(detect("a.test.js", { "package.json": manifest({ test: "ava" }) })).toEqual([])
+    expect(detect("a.test.js", { "package.json": manifest({ test: "tape" }) })).toEqual([])
     expect(detect("x/a_test.go", { "go.mod": "" })).toMatchObject([{ name: "go test", folder: "." }])
     expect(detect("x/tests/a.rs", { "Cargo.toml": "", "x/Cargo.toml": "" })).toMatchObject([
       { name: "cargo test", folder: "x" },

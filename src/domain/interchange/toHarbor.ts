@@ -26,7 +26,7 @@ export interface HarborSetting {
 }
 
 const images = [
-  ["node:22-bookworm", /^(vitest|jest|mocha|node:test)$/, /^package\.json$/],
+  ["node:22-bookworm", /^(vitest|jest|mocha|ava|node:test)$/, /^package\.json$/],
   ["python:3.12-bookworm", /^(pytest|unittest)$/, /^(pyproject\.toml|setup\.py|requirements.*\.txt)$/],
   ["golang:1-bookworm", /^go test$/, /^go\.mod$/],
   ["rust:1-bookworm", /^cargo test$/, /^Cargo\.toml$/],

@@ -13,7 +13,7 @@ export class NothingMined extends Schema.TaggedError<NothingMined>()("NothingMin
 }
 
 const remedies: Partial<Record<SkipCause, string>> = {
-  unknown_runner: 'Name the test command, as in `cortex mine --command "make test"`.',
+  unknown_runner: 'Name the test command, as in `cortex mine --command "npx tap {tests}"` or `--command "make test"`.',
   install_failed:
     "Set environment.setup in .evolve/config.yaml to a command that installs the dependencies, or to none to use the tools on PATH.",
   cannot_run:

@@ -70,6 +70,11 @@ const recipes: Record<RunnerName, Recipe> = {
     run: ({ options }, files) => `mocha --reporter "$here/mocha-reporter.cjs" --timeout 20000 ${words(options, files)}`,
     agentMayRun: viaPackages("mocha"),
   },
+  ava: {
+    // With TAP, AVA sends what tests print to stderr.
+    run: ({ options }, files) => `ava --tap --timeout=2m ${words(options, files)} | tee "$CORTEX_REPORT"`,
+    agentMayRun: viaPackages("ava"),
+  },
   "node:test": {
     reporter: "node-reporter.mjs",
     run: ({ options }, files) =>
@@ -114,7 +119,7 @@ export const checkScript = (
   install: ReadonlyArray<string>,
   tests: ReadonlyArray<string>,
 ): BundledFile => {
-  const usesPackages = /^(vitest|jest|mocha|node:test|command)$/.test(runner.name)
+  const usesPackages = /^(vitest|jest|mocha|ava|node:test|command)$/.test(runner.name)
   const script = [
     "#!/usr/bin/env bash",
     "# With a tests.json beside this file, the report in $CORTEX_REPORT decides, not the exit status.",

@@ -1,6 +1,7 @@
 import { posix } from "node:path"
 import { foldersAbove } from "../files/Bundle.js"
 import { dependenciesOf, hasScript, nodeRunners, runnerIn, settingsIn, testScriptCommands } from "./packageScripts.js"
+import { pytestOptions } from "./pytestOptions.js"
 import { plainRunner, type Runner } from "./Runner.js"
 
 /** Files of one commit by path, as far as they exist: the changed tests and what `manifestsFor` names. */
@@ -20,6 +21,7 @@ const nearest = (test: string, files: Files, names: ReadonlyArray<string>) =>
 const imported = [
   ["vitest", /["']vitest["']/],
   ["node:test", /["']node:test["']/],
+  ["ava", /(from |require\()["']ava["']/],
   ["jest", /["']@jest\/globals["']/],
 ] as const
 
@@ -53,11 +55,13 @@ const nodeRunner = (test: string, files: Files): ReadonlyArray<Runner> => {
 const pythonRunners = (test: string, files: Files): ReadonlyArray<Runner> => {
   const folder = nearest(test, files, pythonConfig)
   const text = files.get(test) ?? ""
-  const config = pythonConfig.map((name) => files.get(posix.join(folder ?? ".", name)) ?? "").join("\n")
-  const pytest = { ...plainRunner("pytest", folder), options: /--import-mode=\w+/.exec(config)?.slice(0, 1) ?? [] }
+  const config = pythonConfig.map((name) => [name, files.get(posix.join(folder ?? ".", name)) ?? ""] as const)
+  const pytest = { ...plainRunner("pytest", folder), options: pytestOptions(config) }
   if (!/\bunittest\b|TestCase\b/.test(text) || /^\s*(import|from) pytest\b/m.test(text)) return [pytest]
   const unittest = plainRunner("unittest", folder)
-  const prefersPytest = config.includes("pytest") || nearest(test, files, ["conftest.py", "pytest.ini"]) !== undefined
+  const prefersPytest =
+    config.some(([, settings]) => settings.includes("pytest")) ||
+    nearest(test, files, ["conftest.py", "pytest.ini"]) !== undefined
   return prefersPytest ? [pytest, unittest] : [unittest, pytest]
 }
 

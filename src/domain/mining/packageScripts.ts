@@ -1,8 +1,9 @@
 import * as Predicate from "effect/Predicate"
 import { parseRecord } from "../files/jsonLines.js"
+import { valuedOption, wordsOf } from "./commandLine.js"
 import type { Runner } from "./Runner.js"
 
-export const nodeRunners = ["vitest", "jest", "mocha", "node:test"] as const
+export const nodeRunners = ["vitest", "jest", "mocha", "ava", "node:test"] as const
 export type NodeRunner = (typeof nodeRunners)[number]
 
 const section = (manifest: string | undefined, key: string): Readonly<Record<string, unknown>> => {
@@ -14,9 +15,6 @@ export const dependenciesOf = (manifest: string | undefined): ReadonlyArray<stri
   ["dependencies", "devDependencies"].flatMap((key) => Object.keys(section(manifest, key)))
 
 export const hasScript = (manifest: string | undefined, name: string): boolean => name in section(manifest, "scripts")
-
-const wordsOf = (command: string): ReadonlyArray<string> =>
-  (command.match(/(?:[^\s"']+|"[^"]*"|'[^']*')+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"))
 
 /** The commands that `npm test` comes down to, each as words, followed by those of the other test scripts. */
 export const testScriptCommands = (manifest: string | undefined): ReadonlyArray<ReadonlyArray<string>> => {
@@ -51,6 +49,7 @@ const valued: Record<NodeRunner, ReadonlyArray<string>> = {
   vitest: ["--config", "-c", "--environment", "--pool"],
   jest: ["--config", "-c", "--env"],
   mocha: [...nodeValued, "--config", "--opts", "--ui", "-u", "--file", "--compilers", "--node-option"],
+  ava: ["--config", "--node-arguments"],
   "node:test": nodeValued,
 }
 
@@ -62,8 +61,9 @@ export const settingsIn = (words: ReadonlyArray<string>, name: NodeRunner): Pick
   })
   const start = name === "node:test" ? 0 : words.findIndex((word) => runnerIn([word]) === name)
   const options = words.slice(start).flatMap((word, index, rest) => {
-    if (valued[name].includes(word)) return [word, rest[index + 1] ?? ""]
-    if (valued[name].includes(word.split("=")[0] ?? "")) return [word]
+    const option = valuedOption(valued[name], word, rest[index + 1])
+    if (option !== undefined) return option
+    if (name === "ava") return word === "--serial" || word === "-s" ? [word] : []
     if (name === "vitest") return word === "--globals" || word === "--dom" ? [word] : []
     if (name === "jest") return inTurn.test(`${word} ${rest[index + 1]} `) ? ["--runInBand"] : []
     return nodeSwitch.test(word) ? [word] : []

@@ -66,6 +66,7 @@ export const testsFor = (runner: Runner, tests: ReadonlyArray<string>): Readonly
 
 /** The tests in which a change must show: those that it edits, or all where it also edits data or helpers. */
 export const testsShowing = (runner: Runner, tests: ReadonlyArray<string>, edited: ReadonlyArray<string>) =>
-  choosesFiles(runner) && edited.every((path) => tests.includes(path))
+  // AVA's names for tests depend on which files run together.
+  choosesFiles(runner) && runner.name !== "ava" && edited.every((path) => tests.includes(path))
     ? tests.filter((test) => edited.includes(test))
     : tests

@@ -12,6 +12,7 @@ export const RunnerName = Schema.Literal(
   "vitest",
   "jest",
   "mocha",
+  "ava",
   "node:test",
   "pytest",
   "unittest",

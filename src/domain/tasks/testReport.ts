@@ -77,6 +77,7 @@ const parsers: Record<RunnerName, Parser> = {
   vitest: jestJson,
   jest: jestJson,
   mocha: reporterLines,
+  ava: tap,
   "node:test": reporterLines,
   pytest: reporterLines,
   unittest: reporterLines,
