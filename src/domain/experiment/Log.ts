@@ -1,6 +1,7 @@
+import { flow } from "effect/Function"
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { parseRecord } from "../files/jsonLines.js"
-import { quickDecoder } from "../files/quickDecoder.js"
 import type { Policy } from "./Policy.js"
 import { Placement, type Result, type Row } from "./Row.js"
 
@@ -49,9 +50,10 @@ export interface Log<R extends Result = Result> {
   readonly damaged: ReadonlyArray<number>
 }
 
-const decodePlacement = quickDecoder(Placement)
-export const decodeEnd = quickDecoder(End)
-const decodeCaps = quickDecoder(Caps)
+const decoderOf = <A, I>(schema: Schema.Schema<A, I>) => flow(Schema.decodeUnknownOption(schema), Option.getOrUndefined)
+const decodePlacement = decoderOf(Placement)
+export const decodeEnd = decoderOf(End)
+const decodeCaps = decoderOf(Caps)
 
 /** A log's lines as JSON, before any schema: null for a blank one, and nothing for one that holds no object. */
 export type LogLines = ReadonlyArray<Record<string, unknown> | null | undefined>
@@ -59,11 +61,13 @@ export type LogLines = ReadonlyArray<Record<string, unknown> | null | undefined>
 export const parseLines = (text: string): LogLines =>
   text.split("\n").map((line) => (line.trim() === "" ? null : parseRecord(line)))
 
+export const headerOf = (lines: LogLines): Log["header"] =>
+  lines.find((record) => record?.event === "start") ?? undefined
+
 export const decodeLog = <R extends Result, I>(lines: LogLines, result: Schema.Schema<R, I>): Log<R> => {
-  const decodeResult = quickDecoder(result)
+  const decodeResult = decoderOf(result)
   const rows: Array<Row<R>> = []
   const damaged: Array<number> = []
-  let header: Log["header"]
   let end: End | undefined
   let caps: Caps | undefined
   lines.forEach((record, index) => {
@@ -78,11 +82,10 @@ export const decodeLog = <R extends Result, I>(lines: LogLines, result: Schema.S
       end = undefined
       return
     }
-    if (record.event === "start") header ??= record
     caps = decodeCaps(record.caps) ?? caps
     end = decodeEnd(record)
   })
-  return { header, rows, end, caps, damaged }
+  return { header: headerOf(lines), rows, end, caps, damaged }
 }
 
 export const parseLog = <R extends Result, I>(text: string, result: Schema.Schema<R, I>): Log<R> =>

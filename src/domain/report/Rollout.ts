@@ -8,12 +8,12 @@ export const ReportedResult = Struct({
   ...resultFields,
   ending: unknowable(Text),
   claim: unknowable(Text),
-  skills: unknowable(List(Text)),
-  visible: unknowable(List(Text)),
+  skills: Schema.optional(NullOr(List(Text))),
+  visible: Schema.optional(NullOr(List(Text))),
   // A trajectory's.
   report: Schema.optional(Struct({ error: Schema.optional(Text), oracle: List(Struct({ id: Text, status: Text })) })),
   // The emulator's.
-  termination_reason: unknowable(Text),
+  termination_reason: Schema.optional(NullOr(Text)),
   oracle_results: Schema.optional(List(Struct({ id: Text, passed: NullOr(Schema.Boolean) }))),
 })
 export type ReportedRow = Row<typeof ReportedResult.Type>
@@ -81,8 +81,8 @@ const rolloutOf = (row: ReportedRow): Rollout => ({
   outcome: row.valid === 0 ? "invalid" : row.pass === 1 ? "pass" : "fail",
   why: row.valid === 0 ? whyInvalid(row) : row.pass === 1 ? "The check passed." : whyFailed(row),
   claim: row.claim,
-  loaded: row.skills,
-  visible: row.visible,
+  loaded: row.skills ?? null,
+  visible: row.visible ?? null,
   secs: row.secs,
   tokens: row.tokens,
   cost_usd: row.cost_usd,

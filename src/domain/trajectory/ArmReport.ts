@@ -1,8 +1,15 @@
 import * as Schema from "effect/Schema"
+import {
+  Array as List,
+  Boolean as Flag,
+  NullOr,
+  Number as Count,
+  optional,
+  String as Text,
+  Struct,
+} from "effect/Schema"
 import { resultFields, unknowable } from "../experiment/Row.js"
 import { ArmStatus, Completion, Instrumentation, Tool } from "./LauncherResult.js"
-
-const { Array: List, Boolean: Flag, NullOr, Number: Count, optional, String: Text, Struct } = Schema
 
 export const OracleResult = Struct({
   id: Text,

@@ -1,7 +1,6 @@
 import * as Schema from "effect/Schema"
+import { Array as List, optional, String as Text, Struct } from "effect/Schema"
 import { OracleResult, OracleTool, Pin } from "./ArmReport.js"
-
-const { Array: List, optional, String: Text, Struct } = Schema
 
 export const LauncherRecord = Struct({
   configDigest: Text,

@@ -7,12 +7,11 @@ import type { Header } from "../../domain/evolve/Header.js"
 import { StartRecord } from "../../domain/evolve/StartRecord.js"
 import type { Results } from "../../domain/evolve/Results.js"
 import { RolloutResult } from "../../domain/experiment/Job.js"
-import { decodeEnd, decodeLog, type End, type LogLines } from "../../domain/experiment/Log.js"
+import { decodeEnd, type End, type Log } from "../../domain/experiment/Log.js"
 import { describeProblems } from "../../domain/files/decode.js"
 import { outerRecords } from "../../domain/files/jsonLines.js"
-import { quickDecoder } from "../../domain/files/quickDecoder.js"
 import type { Project } from "../../domain/Project.js"
-import { readLog, readLogLines } from "../experiment/readLog.js"
+import { readLog } from "../experiment/readLog.js"
 import { listFolder } from "../files.js"
 import { Store } from "../ports/Store.js"
 
@@ -33,7 +32,7 @@ export interface ResultsEntry {
   readonly end: End | undefined
 }
 
-const decodeHeader = quickDecoder(StartRecord)
+const decodeHeader = Schema.decodeUnknownOption(StartRecord)
 
 /** The paths of the results files, in the order in which they began. */
 export const resultsFiles = ({ paths }: Project) =>
@@ -46,7 +45,7 @@ export const readEntry = (file: string) =>
   Effect.flatMap(FileSystem, (fs) =>
     Effect.map(fs.readFile(file), (bytes): ResultsEntry | undefined => {
       const [first, last] = outerRecords(bytes)
-      const header = first?.event === "start" ? decodeHeader(first) : undefined
+      const header = first?.event === "start" ? Option.getOrUndefined(decodeHeader(first)) : undefined
       return header && { file, header, end: decodeEnd(last) }
     }),
   )
@@ -57,29 +56,26 @@ export const listResults = Effect.fn("listResults")(function* (project: Project)
   return entries.filter((entry) => entry !== undefined)
 })
 
-/** The lines of a log as an experiment on a repository's tasks. */
-export const resultsOf = Effect.fnUntraced(function* (file: string, lines: LogLines, running: boolean) {
-  const log = decodeLog(lines, RolloutResult)
+/** A log as an experiment on a repository's tasks. */
+export const resultsOf = Effect.fnUntraced(function* (file: string, log: Log<RolloutResult>, running: boolean) {
   if (log.header === undefined && log.rows.length === 0)
     return yield* new NoResults({ problem: `${file} does not exist, or holds no results.` })
   // Only the original's earliest files may lack one, and their rows have no launch number.
   if (log.header === undefined && log.rows.some(({ seq }) => seq !== undefined))
     return yield* new NoResults({ problem: `The start record of ${basename(file)} is missing or damaged.` })
-  const header =
-    decodeHeader(log.header ?? {}) ??
-    (yield* Effect.mapError(
-      Schema.decodeUnknown(StartRecord)(log.header ?? {}),
-      (error) =>
-        new NoResults({
-          problem: `The start record of ${basename(file)} is damaged: ${describeProblems(error).join("; ")}`,
-        }),
-    ))
+  const header = yield* Effect.mapError(
+    Schema.decodeUnknown(StartRecord)(log.header ?? {}),
+    (error) =>
+      new NoResults({
+        problem: `The start record of ${basename(file)} is damaged: ${describeProblems(error).join("; ")}`,
+      }),
+  )
   const results: Results = { ...log, file, header, running }
   return results
 })
 
 export const readResults = Effect.fn("readResults")(function* (file: string) {
-  return yield* resultsOf(file, yield* readLogLines(file), yield* (yield* Store).isLocked(file))
+  return yield* resultsOf(file, yield* readLog(file, RolloutResult), yield* (yield* Store).isLocked(file))
 })
 
 /** The rows alone, for a reader that has the file's entry. */

@@ -2,7 +2,7 @@ import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { decodeLog, evidenceFolder, LOG_FORMAT, parseLines } from "../../domain/experiment/Log.js"
+import { decodeLog, evidenceFolder, headerOf, LOG_FORMAT, parseLines } from "../../domain/experiment/Log.js"
 import type { Evidence, Placement, Result } from "../../domain/experiment/Row.js"
 import { listFolder, readOptional } from "../files.js"
 
@@ -15,11 +15,10 @@ export class NewerFormat extends Schema.TaggedError<NewerFormat>()("NewerFormat"
   }
 }
 
-/** A log's lines, for a reader that needs them under several schemas. */
+/** A log's lines, for a reader that chooses their schema by the start record. */
 export const readLogLines = Effect.fnUntraced(function* (file: string) {
   const lines = parseLines((yield* readOptional(file)) ?? "")
-  const header = lines.find((record) => record?.event === "start")
-  return Number(header?.format ?? 0) > LOG_FORMAT ? yield* new NewerFormat({ file }) : lines
+  return Number(headerOf(lines)?.format ?? 0) > LOG_FORMAT ? yield* new NewerFormat({ file }) : lines
 })
 
 /** An experiment's log. A missing file is an empty one, and unreadable lines are listed, not fatal. */

@@ -13,7 +13,7 @@ import type { Command, Output } from "./Process.js"
 export type Isolation = "bubblewrap" | "portable"
 
 export class WorkspaceFailed extends Schema.TaggedError<WorkspaceFailed>()("WorkspaceFailed", {
-  step: Schema.Literal("isolation", "storage", "checkout", "setup", "capture"),
+  step: Schema.Literal("isolation", "storage", "checkout", "setup", "start", "capture"),
   detail: Schema.String,
   remedy: Schema.String,
 }) {

@@ -38,10 +38,11 @@ const statesOf = (task: Task): ReadonlyArray<State> =>
   touchedFiles(task).some(isTestCode) ? ["broken", "fixed", "fixed_without_tests"] : ["broken", "fixed"]
 
 /** What can be said against a task without running its check. */
-const inspect = Effect.fn("inspect")(function* (project: Project, task: Task) {
+const inspect = Effect.fn("inspect")(function* (project: Project, task: Task, resolved: boolean) {
   const expectations = expectationsOf(task)
   if (Either.isLeft(expectations)) return unproven("invalid", "malformed", expectations.left.message)
   if (touchedFiles(task).length === 0) return unproven("invalid", "malformed", "fix.patch is missing or holds no patch")
+  if (resolved) return undefined
   return yield* (yield* Git).resolve(project.root, [task.baseSha]).pipe(
     Effect.as(undefined),
     Effect.catchTag("UnknownRevision", ({ message, remedy }) =>
@@ -85,8 +86,15 @@ export const proveTasks = Effect.fn("proveTasks")(function* <E = never, R = neve
 
   const shared: Array<Task> = []
   const solitary: Array<readonly [Task, Effect.Effect<Finding, Refusal | PlatformError>]> = []
+  // One call answers for all of them, unless one is missing.
+  const resolved = yield* Effect.isSuccess(
+    (yield* Git).resolve(
+      project.root,
+      tasks.map(({ baseSha }) => baseSha),
+    ),
+  )
   for (const task of tasks) {
-    const fault = yield* inspect(project, task)
+    const fault = yield* inspect(project, task, resolved)
     const known = options.fresh ? undefined : yield* memory.recall(task)
     const needsServices = task.files.some((file) => file.path === "precondition.sh")
     if (fault) yield* decide(task, fault)

@@ -5,7 +5,8 @@ import * as Schema from "effect/Schema"
 import { evolvePaths, type Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { Results } from "../../domain/evolve/Results.js"
-import { decodeLog } from "../../domain/experiment/Log.js"
+import { RolloutResult } from "../../domain/experiment/Job.js"
+import { decodeLog, headerOf, type Log } from "../../domain/experiment/Log.js"
 import { scoredExperiment, summarisedExperiment, unscorable } from "../../domain/report/conclusions.js"
 import { type Experiment, type Facts, factsOf } from "../../domain/report/Experiment.js"
 import { ReportedResult } from "../../domain/report/Rollout.js"
@@ -73,21 +74,29 @@ const score = Effect.fnUntraced(function* ({ project, entries }: Surroundings, f
 /** Reads a log of any kind. Damage is part of the answer, not a failure. */
 export const readExperiment = Effect.fn("readExperiment")(function* (file: string, known?: Surroundings) {
   const lines = yield* readLogLines(file)
-  const log = decodeLog(lines, ReportedResult)
-  if (log.header === undefined && log.rows.length === 0 && !file.endsWith(".jsonl")) return yield* noExperiment(file)
-  const running = log.end === undefined && (yield* (yield* Store).isLocked(file))
+  const header = headerOf(lines)
+  const isRunning = (log: Log) =>
+    log.end === undefined ? Effect.flatMap(Store, (store) => store.isLocked(file)) : Effect.succeed(false)
+  if (
+    header === undefined ||
+    header.kind === "trajectory" ||
+    header.kind === "emulator" ||
+    basename(file) === "rollouts.jsonl"
+  ) {
+    const log = decodeLog(lines, ReportedResult)
+    if (header === undefined && log.rows.length === 0 && !file.endsWith(".jsonl")) return yield* noExperiment(file)
+    const facts = factsOf(file, log, yield* isRunning(log))
+    return { experiment: header === undefined ? unscorable(facts) : summarisedExperiment(facts, log) } as Read
+  }
+  const log = decodeLog(lines, RolloutResult)
+  const running = yield* isRunning(log)
   const facts = factsOf(file, log, running)
   const damaged: Read = { experiment: unscorable(facts) }
-  if (log.header === undefined) return damaged
-  if (facts.kind === "trajectory" || facts.kind === "emulator" || basename(file) === "rollouts.jsonl")
-    return { experiment: summarisedExperiment(facts, log) } as Read
   const around = known ?? { project: yield* projectAround(file) }
-  return yield* resultsOf(file, lines, running).pipe(
+  return yield* resultsOf(file, log, running).pipe(
     Effect.flatMap((results) => score(around, facts, results)),
     Effect.catchTag("NoResults", () => Effect.succeed(damaged)),
     // No schema covers a policy's design, so a mangled one shows only when it is replayed.
-    Effect.catchAllDefect((defect) =>
-      log.header?.design === undefined ? Effect.die(defect) : Effect.succeed(damaged),
-    ),
+    Effect.catchAllDefect((defect) => (header.design === undefined ? Effect.die(defect) : Effect.succeed(damaged))),
   )
 })

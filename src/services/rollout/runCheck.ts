@@ -140,7 +140,7 @@ export const runCheck = Effect.fn("runCheck")(function* (job: CheckJob) {
   // That says nothing about the task, so it must not look like a check that failed.
   if (!started) {
     const remedy = "See that bash is installed and that the machine can start processes, then try again."
-    return yield* new WorkspaceFailed({ step: "setup", detail: `the check did not start: ${output}`, remedy })
+    return yield* new WorkspaceFailed({ step: "start", detail: `the check did not start: ${output}`, remedy })
   }
   return { outcome, output, report, secs } satisfies CheckResult
 }, Effect.scoped)

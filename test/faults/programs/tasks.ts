@@ -31,8 +31,6 @@ const session = transcript(
 const history = {
   ...one,
   tasks: {},
-  // Left to detect it, mining may answer a fault with a task that needs no install.
-  files: { ".evolve/config.yaml": "environment: { setup: npm ci }" },
   committed: { "src/total.js": "export const total = 1\n", "test/total.test.js": "expect(total).toBe(1)\n" },
   fix: {
     message:
