@@ -157,7 +157,7 @@ export const openStorage = Effect.fn("openStorage")(function* (wanted: string, t
       build: (draft: string) => Effect.Effect<string | void, E, R | Scope.Scope>,
     ) {
       const [first] = names
-      for (let built = false; ;) {
+      for (let built = false, waits = 0; ;) {
         for (const name of names) {
           const entry = yield* find(name)
           if (entry !== undefined) return { entry, built }
@@ -169,7 +169,7 @@ export const openStorage = Effect.fn("openStorage")(function* (wanted: string, t
           yield* publish(draft, (yield* build(draft)) ?? first)
           return true
         }).pipe(Effect.scoped)
-        if (!built) yield* Effect.sleep(25)
+        if (!built) yield* Effect.sleep(Math.min(50, ++waits))
       }
     }),
     /** Removes the snapshots that were used longest ago, until the rest fit or are in use. */
