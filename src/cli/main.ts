@@ -25,7 +25,8 @@ if (asksForHelp(args)) {
   const { exports, remember } = loadCompiled(programFor(listing), listing?.name ?? "unknown")
   // Node takes a promise that can no longer settle for success.
   process.exitCode = 1
-  void (exports as { run: Program }).run(listing?.name, args).then((exitCode) => {
+  const names = catalogue.map(({ name }) => name)
+  void (exports as { run: Program }).run(listing?.name, args, names).then((exitCode) => {
     process.exitCode = exitCode
     // Help and refusals stop short of most of a command's code.
     if (exitCode === 0 && !args.some((arg) => asksForHelp([arg]))) remember()

@@ -1,6 +1,9 @@
 export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
   `${amount} ${amount === 1 ? noun : plural}`
 
+/** At most `most` characters, with a mark where text was cut. */
+export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text)
+
 export const percent = (share: number): string => `${Math.round(share * 100)}%`
 
 export const dollars = (amount: number | null): string => (amount === null ? "cost unknown" : `$${amount.toFixed(2)}`)

@@ -1,11 +1,15 @@
+import * as Args from "@effect/cli/Args"
 import { bury } from "../../services/cycle/bury.js"
+import { candidateName } from "../framework/candidate.js"
 import { command } from "../framework/command.js"
 import { argument, choice, text } from "../framework/flags.js"
 import { force, renderMoves, withVerdicts } from "./acting.js"
 
+const name = Args.map(argument("name", "A candidate, or a live skill or rule"), candidateName)
+
 export default command({
   parameters: {
-    name: argument("name", "A candidate, or a live skill or rule"),
+    name,
     from: choice("from", ["candidate", "live"], "Needed only when both have the name"),
     why: text("why", "For BURIED.md; the verdict's reason by default"),
     force,

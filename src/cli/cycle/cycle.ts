@@ -2,6 +2,7 @@ import * as Args from "@effect/cli/Args"
 import * as HelpDoc from "@effect/cli/HelpDoc"
 import * as Option from "effect/Option"
 import { recordCycle } from "../../services/cycle/recordCycle.js"
+import { candidateName } from "../framework/candidate.js"
 import { command } from "../framework/command.js"
 import { optionalArgument, text } from "../framework/flags.js"
 import { lines } from "../framework/text.js"
@@ -9,6 +10,11 @@ import { force, withVerdicts } from "./acting.js"
 import { STOP_ADVICE } from "./wording.js"
 
 const outcomes = ["KEEP", "KILL", "BARREN"] as const
+
+const candidate = Args.map(
+  optionalArgument("candidate", "With KEEP and KILL"),
+  (typed) => typed && candidateName(typed),
+)
 
 export default command({
   parameters: {
@@ -19,7 +25,7 @@ export default command({
         () => HelpDoc.p("The outcome is KEEP, KILL or BARREN."),
       ),
     ),
-    name: optionalArgument("candidate", "With KEEP and KILL"),
+    name: candidate,
     theme: text("theme", "For the journal: the mistake that recurred"),
     layer: text("layer", "For the journal: why a rule or a skill"),
     note: text("note", "For the journal: anything else"),

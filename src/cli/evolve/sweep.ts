@@ -1,11 +1,12 @@
 import { planSweep } from "../../services/evolve/sweep.js"
+import { candidateOption } from "../framework/candidate.js"
 import { command } from "../framework/command.js"
-import { choice, text, whole, words } from "../framework/flags.js"
+import { choice, whole, words } from "../framework/flags.js"
 import { experiment, runFlags, runPlan } from "./runPlan.js"
 
 export default command({
   parameters: {
-    candidate: text("candidate", "The skill or rule in .evolve/candidate to add"),
+    candidate: candidateOption("The skill or rule in .evolve/candidate to add"),
     replace: words("replace", "Live skills or rules to take out"),
     phase: choice("phase", ["screen", "confirm", "recheck"], "Which gates apply; confirm by default"),
     tasks: words("tasks", "Task ids; all by default"),

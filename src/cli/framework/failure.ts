@@ -3,6 +3,13 @@ import * as Cause from "effect/Cause"
 import * as Predicate from "effect/Predicate"
 import { isRefusal, type Refusal } from "../../domain/Refusal.js"
 
+/** What is wrong with a path, in place of the system call that met it. */
+const pathFaults: Readonly<Record<string, string>> = {
+  ENOENT: "does not exist",
+  EISDIR: "is a folder, where a file is needed",
+  ENOTDIR: "is a file, or lies under one, where a folder is needed",
+}
+
 const storageRefusal = (error: PlatformError): Refusal => {
   const code = Predicate.hasProperty(error.cause, "code") ? error.cause.code : undefined
   const path = error._tag === "SystemError" ? (error.pathOrDescriptor ?? "") : ""
@@ -22,9 +29,12 @@ const storageRefusal = (error: PlatformError): Refusal => {
       remedy: "Give your user access to that path, then run the command again.",
     }
   }
+  // A call on two paths, such as a rename, does not say which is at fault.
+  const named = typeof path === "string" && path !== "" && !Predicate.hasProperty(error.cause, "dest")
+  const fault = named ? pathFaults[String(code)] : undefined
   return {
     _tag: "FileUnavailable",
-    message,
+    message: fault === undefined ? message : `${path} ${fault}.`,
     remedy: "Check that the path exists and is the right kind of file, then run the command again.",
   }
 }

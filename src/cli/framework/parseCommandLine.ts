@@ -9,6 +9,7 @@ import * as Schema from "effect/Schema"
 import type { CortexCommand } from "./command.js"
 import type { Listing } from "./Listing.js"
 import { paragraphs, parametersOf } from "./parameters.js"
+import { didYouMean } from "./suggest.js"
 
 export class UsageError extends Schema.TaggedError<UsageError>()("UsageError", {
   command: Schema.String,
@@ -46,7 +47,12 @@ export const parseCommandLine = Effect.fnUntraced(function* (
   )
   const { tokens, positionals } = yield* Effect.try({
     try: () => parseArgs({ args: [...args], options, allowPositionals: true, tokens: true }),
-    catch: (error) => refuse((error as Error).message.replace(/ To specify a positional[^]*/, "")),
+    catch: (error) => {
+      const { message } = error as Error
+      const unknown = /^Unknown option '(.*?)'/.exec(message)?.[1]
+      const known = Object.keys(options).map((name) => `--${name}`)
+      return refuse(unknown === undefined ? message : `Unknown option '${unknown}'.${didYouMean(unknown, known)}`)
+    },
   })
 
   const given = tokens.flatMap((token) => (token.kind === "option" && token.name !== "json" ? [token] : []))
@@ -54,6 +60,7 @@ export const parseCommandLine = Effect.fnUntraced(function* (
   for (const flag of flags) {
     const uses = given.filter(({ name }) => name === flag.name.replace(/^-+/, ""))
     if (uses.length > 1 && !flag.repeated) return yield* refuse(`Option '${flag.name}' is given more than once.`)
+    if (uses.length === 0 && !flag.optional) return yield* refuse(`Option '${flag.name}' is required.`)
     words.push(...uses.flatMap(({ value }) => [flag.name, value ?? "true"]))
   }
 

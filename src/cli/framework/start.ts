@@ -8,6 +8,7 @@ import { helpText } from "./help.js"
 import type { Listing } from "./Listing.js"
 import { parseCommandLine, UsageError } from "./parseCommandLine.js"
 import { stderrProgress } from "./progress.js"
+import { didYouMean } from "./suggest.js"
 import { inert } from "./text.js"
 
 const printJson = (value: unknown) => console.log(JSON.stringify(value ?? null, null, 2))
@@ -21,18 +22,26 @@ const carryOut = (listing: Listing, command: CortexCommand, args: ReadonlyArray<
     Effect.withTracerEnabled(false),
   )
 
-const unknownCommand = (args: ReadonlyArray<string>) =>
-  new UsageError({
-    command: "",
-    problem: `Unknown command '${args
-      .filter((arg) => arg !== "--json")
-      .slice(0, 2)
-      .join(" ")}'.`,
-    exitCode: 2,
-  })
+const unknownCommand = (args: ReadonlyArray<string>, names: ReadonlyArray<string>) => {
+  const [first = "", second] = args.filter((arg) => arg !== "--json")
+  const members = names.flatMap((name) => (name.startsWith(`${first} `) ? [name.slice(first.length + 1)] : []))
+  const firstWords = names.map((name) => name.replace(/ .*/, ""))
+  if (members.length === 0) {
+    const problem =
+      first === "" ? "No command is given." : `Unknown command '${first}'.${didYouMean(first, firstWords)}`
+    return new UsageError({ command: "", problem, exitCode: 2 })
+  }
+  const unknown = second === undefined || second.startsWith("-") ? "" : `Unknown command '${first} ${second}'. `
+  const problem = `${unknown}After '${first}' comes one of: ${members.join(", ")}.`
+  return new UsageError({ command: first, problem, exitCode: 2 })
+}
 
 /** Runs one command line and gives its exit status. The only place that runs effects or hears signals. */
-const start = async (listing: Listing | undefined, args: ReadonlyArray<string>): Promise<number> => {
+const start = async (
+  listing: Listing | undefined,
+  args: ReadonlyArray<string>,
+  names: ReadonlyArray<string>,
+): Promise<number> => {
   const command = (await listing?.load())?.default
   const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args
   if (listing && command && (flags.includes("--help") || flags.includes("-h"))) {
@@ -45,7 +54,7 @@ const start = async (listing: Listing | undefined, args: ReadonlyArray<string>):
   const exit = await Effect.runPromiseExit(
     listing && command
       ? carryOut(listing, command, args.slice(listing.name.split(" ").length))
-      : Effect.fail(unknownCommand(args)),
+      : Effect.fail(unknownCommand(args, names)),
     { signal: interruption.signal },
   )
 
@@ -63,13 +72,19 @@ const start = async (listing: Listing | undefined, args: ReadonlyArray<string>):
   return exitCode
 }
 
-export type Program = (name: string | undefined, args: ReadonlyArray<string>) => Promise<number>
+/** `names` are those of every command, also the ones in other bundles. */
+export type Program = (
+  name: string | undefined,
+  args: ReadonlyArray<string>,
+  names: ReadonlyArray<string>,
+) => Promise<number>
 
 /** What a bundle of these commands gives to `main.ts`, which has already found the command's name. */
 export const programOf =
   (listings: ReadonlyArray<Listing>): Program =>
-  (name, args) =>
+  (name, args, names) =>
     start(
       listings.find((listing) => listing.name === name),
       args,
+      names,
     )

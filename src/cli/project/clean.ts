@@ -15,7 +15,7 @@ export default command({
   render: ({ bytes, inUse, results, snapshots, workspaces }, { runs }) =>
     lines(
       `Removed ${count(snapshots, "snapshot")} (${Math.round(bytes / 2 ** 20)} MB) and ${count(workspaces, "workspace")}.`,
+      inUse > 0 && `Left ${inUse} more that a running command is using.`,
       runs && `Deleted the results of ${count(results, "experiment")}.`,
-      inUse > 0 && `Left ${inUse} that a running command is using.`,
     ),
 })

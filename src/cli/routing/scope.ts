@@ -3,8 +3,9 @@ import { count, percent } from "../../domain/wording.js"
 import { JudgeLive } from "../../layers/judge/JudgeLive.js"
 import { openProject } from "../../services/project/openProject.js"
 import { type Scope, scope } from "../../services/routing/scope.js"
+import { candidateOption } from "../framework/candidate.js"
 import { command } from "../framework/command.js"
-import { text, words } from "../framework/flags.js"
+import { words } from "../framework/flags.js"
 import { lines } from "../framework/text.js"
 
 const listed = (ids: ReadonlyArray<string>) =>
@@ -38,7 +39,7 @@ const describe = ({ injected, kind, name, paths, relevance, tasks, unavailable }
 
 export default command({
   parameters: {
-    candidate: text("candidate", "The candidate to scope; by default, those that are waiting"),
+    candidate: candidateOption("The candidate to scope; by default, those that are waiting"),
     replace: words("replace", "Live skills and rules to scope"),
     tasks: words("tasks", "Task ids; by default, all that are not held out"),
   },

@@ -1,20 +1,20 @@
 import * as Effect from "effect/Effect"
 import { describeFinding, type Finding } from "../../domain/routing/Finding.js"
+import { clip } from "../../domain/wording.js"
 import { openProject } from "../../services/project/openProject.js"
 import { readTasks } from "../../services/project/readTasks.js"
 import { checkRouting } from "../../services/routing/checkRouting.js"
+import { candidateOption } from "../framework/candidate.js"
 import { command } from "../framework/command.js"
-import { text, toggle, words } from "../framework/flags.js"
+import { toggle, words } from "../framework/flags.js"
 import { lines, table } from "../framework/text.js"
-
-const clip = (line: string) => (line.length > 80 ? `${line.slice(0, 79)}…` : line)
 
 const explain = (finding: Finding) => `${finding.severity}: ${describeFinding(finding)}\n  fix: ${finding.fix}`
 
 export default command({
   parameters: {
     quiet: toggle("quiet", "Print only errors, warnings and their count"),
-    candidate: text("candidate", "Also check this candidate, under the strict rules"),
+    candidate: candidateOption("Also check this candidate, under the strict rules"),
     replace: words("replace", "Live items that the candidate takes the place of"),
     tasks: words("tasks", "Tasks that must be able to load the candidate; all by default"),
   },
@@ -32,7 +32,7 @@ export default command({
       item.candidate ? `${item.name} (candidate)` : item.name,
       item.status,
       String(item.always_chars).padStart(6),
-      clip(item.paths.join(", ") || item.description),
+      clip(item.paths.join(", ") || item.description, 80),
     ])
     return lines(
       !quiet &&

@@ -1,7 +1,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { skipCauses } from "../../domain/mining/Skip.js"
-import { count, dollars } from "../../domain/wording.js"
+import { clip, count, dollars } from "../../domain/wording.js"
 import { RolloutsLive } from "../../layers/RolloutsLive.js"
 import { mine, type MineReport } from "../../services/mining/mine.js"
 import { listCandidates } from "../../services/mining/scanHistory.js"
@@ -13,7 +13,7 @@ import { lines, table } from "../framework/text.js"
 const renderMined = ({ mined, skipped, shortfall, total, wanted, cost_usd }: MineReport, why: boolean) => {
   const causes = Object.values(Arr.groupBy(skipped, ({ cause }) => cause)).toSorted((a, b) => b.length - a.length)
   const reasons = why
-    ? skipped.map(({ commit, subject, reason }) => [` ${commit.slice(0, 7)}`, subject.slice(0, 50), reason])
+    ? skipped.map(({ commit, subject, reason }) => [` ${commit.slice(0, 7)}`, clip(subject, 50), reason])
     : causes.map((group) => [String(group.length).padStart(6), skipCauses[group[0].cause]])
   return lines(
     mined.length > 0 &&
@@ -41,6 +41,20 @@ const renderMined = ({ mined, skipped, shortfall, total, wanted, cost_usd }: Min
   )
 }
 
+const renderCandidates = (
+  { candidates, scanned }: Effect.Effect.Success<ReturnType<typeof listCandidates>>,
+  wanted: number,
+) => {
+  // Some will not prove a task, so mining usually reaches further than it is asked to.
+  const shown = candidates.slice(0, 2 * wanted)
+  return lines(
+    ...shown.map(({ commit, subject }) => `${commit.slice(0, 7)}  ${subject}`),
+    `${candidates.length} of ${count(scanned, "commit")} could be tried.`,
+    shown.length < candidates.length && `These are the first ${shown.length}; --json lists all.`,
+    candidates.length === 0 && "A commit must change both source and tests, within --since and --path.",
+  )
+}
+
 export default command({
   parameters: {
     count: whole("count", "How many mined tasks the suite should hold; 10 by default"),
@@ -61,11 +75,6 @@ export default command({
       if (options.dryRun) return yield* listCandidates(project.root, options)
       return yield* Effect.provide(mine(project, options), RolloutsLive)
     }),
-  render: (result, { why }) =>
-    "mined" in result
-      ? renderMined(result, why)
-      : lines(
-          ...result.candidates.map(({ commit, subject }) => `${commit.slice(0, 7)}  ${subject}`),
-          `${result.candidates.length} of ${count(result.scanned, "commit")} could be tried.`,
-        ),
+  render: (result, { why, count: wanted = 10 }) =>
+    "mined" in result ? renderMined(result, why) : renderCandidates(result, wanted),
 })

@@ -8,12 +8,17 @@ import { type Item, readSource, type Source } from "./Item.js"
 export class MalformedCandidate extends Schema.TaggedError<MalformedCandidate>()("MalformedCandidate", {
   candidate: Schema.String,
   problem: Schema.String,
+  /** What to do, where adding a file would not help. */
+  fix: Schema.optional(Schema.String),
 }) {
   override get message() {
     return `The candidate "${this.candidate}" ${this.problem}.`
   }
   get remedy() {
-    return `Give .evolve/candidate/${this.candidate}/ a SKILL.md (with any files that it needs) or a lone RULE.md.`
+    return (
+      this.fix ??
+      `Give .evolve/candidate/${this.candidate}/ a SKILL.md (with any files that it needs) or a lone RULE.md.`
+    )
   }
 }
 
@@ -24,14 +29,20 @@ export const candidateSource = (
   bundle: Bundle,
   layout: Layout,
 ): Either.Either<Source, MalformedCandidate> => {
-  const refuse = (problem: string) => Either.left(new MalformedCandidate({ candidate: name, problem }))
+  const refuse = (problem: string, fix?: string) =>
+    Either.left(new MalformedCandidate({ candidate: name, problem, fix }))
   const [skill, rule] = [findText(bundle, "SKILL.md"), findText(bundle, "RULE.md")]
   const text = skill ?? rule
-  if (/^\.*$|[/\\]/.test(name)) return refuse("is not a folder's name")
+  if (/^\.*$|[/\\]/.test(name))
+    return refuse("is not a folder's name", "Put it in a folder of .evolve/candidate, and give that folder's name.")
   if (bundle.length === 0) return refuse("does not exist, or is empty")
   if (text === undefined) return refuse("has neither a SKILL.md nor a RULE.md (the letter case counts)")
   if (skill !== undefined && rule !== undefined) return refuse("has both a SKILL.md and a RULE.md")
-  if (rule !== undefined && layout.rules === undefined) return refuse("is a rule, and this agent has no rules")
+  if (rule !== undefined && layout.rules === undefined)
+    return refuse(
+      "is a rule, and this agent has no rules",
+      `Make it a SKILL.md with a description, or add its text to ${layout.instructions} and run \`cortex compare --file ${layout.instructions}\`.`,
+    )
   const [kind, file] = skill === undefined ? (["rule", "RULE.md"] as const) : (["skill", "SKILL.md"] as const)
   const location = `.evolve/candidate/${name}`
   return Either.right(readSource({ name, kind, location, file: `${location}/${file}` }, text, layout))

@@ -1,4 +1,4 @@
-import { join, relative } from "node:path"
+import { join, relative, resolve } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import ignore from "ignore"
@@ -8,7 +8,8 @@ import { LESSON_FORM } from "../../domain/cycle/lessons.js"
 import { ignoredByInit, type Project } from "../../domain/Project.js"
 import { InvalidRequest } from "../../domain/Refusal.js"
 import type { AgentSettings } from "../../domain/settings/agent.js"
-import { readOptional } from "../files.js"
+import { ifMissing, readOptional } from "../files.js"
+import { Host } from "../ports/Host.js"
 import { Store } from "../ports/Store.js"
 import { openProject } from "../project/openProject.js"
 import { appendLines } from "./appendLines.js"
@@ -43,6 +44,15 @@ export const initialise = Effect.fn("initialise")(function* (options: {
 }) {
   const fs = yield* FileSystem
   const store = yield* Store
+  if (options.folder !== undefined) {
+    const info = yield* fs.stat(resolve((yield* Host).cwd, options.folder)).pipe(ifMissing(undefined))
+    if (info?.type !== "Directory") {
+      return yield* new InvalidRequest({
+        problem: `There is no folder "${options.folder}".`,
+        remedy: "Name your repository's folder, or run `cortex init` inside it.",
+      })
+    }
+  }
   const { root, paths } = yield* openProject(options.folder)
   const created: Array<string> = []
   const create = Effect.fnUntraced(function* (path: string, content?: string) {

@@ -8,7 +8,7 @@ import type { Project } from "../../domain/Project.js"
 import type { WorkerCount } from "../../domain/settings/measurement.js"
 import { fixIdentity, fixOf } from "../../domain/tasks/patch.js"
 import { taskField } from "../../domain/tasks/taskYaml.js"
-import { count } from "../../domain/wording.js"
+import { clip, count } from "../../domain/wording.js"
 import { workersFor } from "../experiment/workersFor.js"
 import { Git } from "../ports/Git.js"
 import { note } from "../ports/Progress.js"
@@ -59,7 +59,7 @@ export const mine = Effect.fn("mine")(function* (project: Project, options: Mine
 
   const attempt = Effect.fnUntraced(function* (candidate: Candidate) {
     const { sha } = candidate.commit
-    const label = `${sha.slice(0, 7)} ${subjectOf(candidate.commit).slice(0, 60)}`
+    const label = `${sha.slice(0, 7)} ${clip(subjectOf(candidate.commit), 60)}`
     const pathFirst = mined.at(-1)?.installs === false
     const known = earlier.recall(sha)
     const outcome = known

@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot"
 import { parseHTML } from "linkedom"
 import type { Course, Spent } from "../../../domain/report/Course.js"
 import type { Finding } from "../../../domain/report/Experiment.js"
-import { dollars } from "../../../domain/wording.js"
+import { clip, dollars } from "../../../domain/wording.js"
 import { inert } from "../../framework/text.js"
 import { Markup, markup } from "../markup.js"
 import { signed } from "../phrases.js"
@@ -18,7 +18,7 @@ const chart = (description: string, options: Plot.PlotOptions): Markup => {
   return markup`<div class="chart" role="img" aria-label="${description}">${new Markup(svg.outerHTML)}</div>`
 }
 
-const short = (name: string) => inert(name.length > 20 ? `${name.slice(0, 19)}…` : name)
+const short = (name: string) => inert(clip(name, 20))
 
 export const effectChart = (findings: ReadonlyArray<Finding>, description: string): Markup => {
   const rows = findings.flatMap(({ effect, name }) => (effect === null ? [] : [{ name, ...effect }]))
