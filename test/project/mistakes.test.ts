@@ -12,6 +12,8 @@ it.each([
   ["evaluate x --dryrun", "Unknown option '--dryrun'. Did you mean '--dry-run'?"],
   ["evaluate x --budget 5", "Unknown option '--budget'. Did you mean '--budget-usd'?"],
   ["evaluate x -z", "Unknown option '-z'."],
+  ["evaluate x --tasks 01 02", 'Put the list in quotes: --tasks "01 02".'],
+  ["sweep --replace a b", 'Put the list in quotes: --replace "a b".'],
   ["export swebench", "Option '--out' is required."],
   ["init nowhere", 'There is no folder "nowhere".'],
   ["import nowhere.jsonl", "ROOT/nowhere.jsonl does not exist."],

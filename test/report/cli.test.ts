@@ -1,5 +1,6 @@
 import { XMLParser, XMLValidator } from "fast-xml-parser"
 import { expect, it } from "vitest"
+import { clueIn } from "../../src/domain/report/Details.js"
 import { reportRepository } from "../../src/services/report/buildReport.js"
 import { evaluate } from "../../src/services/evolve/evaluate.js"
 import { inShop } from "../support/fakeShop.js"
@@ -27,6 +28,11 @@ it("keeps untrusted text as text in Markdown, XML and the terminal, and gates on
   expect(one.stdout + markdown.stdout).not.toContain("\u001b")
   expect((await repo.json("show", "07")).error.message).toContain('matches "07"')
   expect((await repo.cortex("report", "--out", ".evolve/runs/1.jsonl")).code).toBe(1)
+})
+
+it("blames an expected test, not an error that every run of the check prints", () => {
+  const unmet = '1 of 9 expected tests did not pass; "test_pager" failed'
+  expect(clueIn(`ERROR collecting test_other.py\nE   StopIteration\n${unmet}\n`)).toBe(unmet)
 })
 
 it("says that an experiment is unfinished or damaged, and gives it no verdict", async () => {

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { knownModel } from "../../domain/cycle/Baseline.js"
 import { count } from "../../domain/wording.js"
 import { writeBaseline } from "../../services/cycle/writeBaseline.js"
 import { openProject } from "../../services/project/openProject.js"
@@ -10,5 +11,5 @@ export default command({
   example: "cortex baseline",
   run: (options) => Effect.flatMap(openProject(), (project) => writeBaseline(project, options)),
   render: ({ failing, live, model, scores }) =>
-    `baseline: ${count(Object.keys(live).length, "task")} on ${model}, from ${scores.file}; failing: ${failing.join(" ") || "none"}`,
+    `baseline: ${count(Object.keys(live).length, "task")} on ${knownModel(model) ?? "the agent's default model"}, from ${scores.file}; failing: ${failing.join(" ") || "none"}`,
 })

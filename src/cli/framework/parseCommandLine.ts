@@ -55,6 +55,16 @@ export const parseCommandLine = Effect.fnUntraced(function* (
     },
   })
 
+  // In `--tasks 01 02`, the 02 would be taken for an argument.
+  const takesArguments = parametersOf(command).some(({ positional }) => positional)
+  for (const [index, token] of tokens.entries()) {
+    const next = tokens[index + 1]
+    if (token.kind !== "option" || next?.kind !== "positional" || (takesArguments && !/^\d+$/.test(next.value)))
+      continue
+    if (flags.some(({ name, value }) => name === token.rawName && value === "list"))
+      return yield* refuse(`Put the list in quotes: ${token.rawName} "${token.value} ${next.value}".`)
+  }
+
   const given = tokens.flatMap((token) => (token.kind === "option" && token.name !== "json" ? [token] : []))
   const words: Array<string> = []
   for (const flag of flags) {

@@ -18,7 +18,7 @@ export default command({
     lines(
       ...imported.map(({ name, id, existed }) => `${name} is ${existed ? "already" : "now"} task ${id}`),
       ...refusalLines(refused),
-      imported.length > 0 && "Next: read each check.sh, since `cortex preflight` runs it.",
+      imported.some(({ existed }) => !existed) && "Next: read each check.sh, since `cortex preflight` runs it.",
     ),
   exitCode: exitOnRefusal,
 })

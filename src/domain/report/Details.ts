@@ -98,6 +98,8 @@ export const abridgeDetails = ({ check, diff, steps }: Details, chars: number): 
 
 /** From the most telling kind of line to the least. */
 const clues = [
+  // Where tests.json decides, any other error may come from a test that nobody expects to pass.
+  /^\d+ of \d+ expected tests? did not pass; /,
   /(Error|Exception)( \[\w+\])?:|^E {2,}\S|panicked at/,
   /^\s*(not ok|FAIL(ED)?\b|--- FAIL|[✖✗×●])/,
   /\b(expected|fail(ed|ure)?|error)\b/i,
