@@ -1,6 +1,7 @@
 // What people mistype, and what they are told.
 import { expect, it } from "vitest"
 import { candidateName } from "../../src/cli/framework/candidate.js"
+import { sweptRepository } from "../report/logs.js"
 import { sandbox } from "../support/sandbox.js"
 
 it.each([
@@ -43,4 +44,15 @@ it("lists only the first commits in a dry run of mining, and all of them as JSON
   const { stdout } = await repo.cortex("mine", "--dry-run", "--count", "1")
   expect(stdout).toMatch(/^\w+ {2}fix 3\n\w+ {2}fix 2\n3 of 4 commits could be tried\.\nThese are the first 2;/)
   expect((await repo.json("mine", "--dry-run", "--count", "1")).candidates).toHaveLength(3)
+})
+
+it("finds a results file as Cortex printed it, from any folder of the repository", async () => {
+  const repo = sweptRepository()
+  repo.write({ "src/a.js": "" })
+  const inSrc = (...args) => repo.launch(args, { cwd: `${repo.root}/src` }).ended
+  for (const file of ["1.jsonl", ".evolve/runs/1.jsonl"]) {
+    for (const args of [["score"], ["report", "--format", "markdown"], ["show", "2/base", "--in"]])
+      expect((await inSrc(...args, file)).stdout).toContain("KEEP")
+  }
+  expect((await inSrc("report", "--out", ".")).stderr).toContain("/src is a folder, where a file is needed.")
 })

@@ -63,7 +63,8 @@ const renderSequential = (score: SequentialScore) => {
 
 const renderCalibration = ({ calibration, title, verdict, verdict_because }: CalibrationScore) => {
   const { detectable, noise, tasks } = calibration
-  const points = (share: number | null) => (share === null ? "no change" : `${Math.round(share * 100)} points`)
+  const points = (share: number) => `${Math.round(share * 100)} points`
+  const reach = (share: number | null) => (share === null ? "nothing" : points(share))
   return lines(
     heading(verdict, title, verdict_because),
     taskTable(
@@ -71,7 +72,9 @@ const renderCalibration = ({ calibration, title, verdict, verdict_because }: Cal
       tasks.map((task) => [task.id, tally(task), task.kind]),
     ),
     noise !== null && `noise   ${points(noise)} between identical arms, with one run of each task`,
-    `power   ${detectable.budget} rollouts can show ${points(detectable.onFailingTasks)} on the failing tasks (evaluate), ${points(detectable.onSuite)} over the suite (compare)`,
+    `power   ${detectable.budget} rollouts can show ${reach(detectable.onFailingTasks)} on the failing tasks (evaluate), ${reach(detectable.onSuite)} over the suite (compare)`,
+    tasks.every(({ kind }) => kind === "saturated") &&
+      "note    every task always passed, so no change can show a gain until you add harder ones",
   )
 }
 

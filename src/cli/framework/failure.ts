@@ -29,12 +29,13 @@ const storageRefusal = (error: PlatformError): Refusal => {
       remedy: "Give your user access to that path, then run the command again.",
     }
   }
-  // A call on two paths, such as a rename, does not say which is at fault.
-  const named = typeof path === "string" && path !== "" && !Predicate.hasProperty(error.cause, "dest")
-  const fault = named ? pathFaults[String(code)] : undefined
+  // Of a rename's two paths, only a folder in the way is known to be the second.
+  const second = Predicate.hasProperty(error.cause, "dest") ? error.cause.dest : undefined
+  const culprit = second === undefined ? path : code === "EISDIR" ? second : ""
+  const fault = typeof culprit === "string" && culprit !== "" ? pathFaults[String(code)] : undefined
   return {
     _tag: "FileUnavailable",
-    message: fault === undefined ? message : `${path} ${fault}.`,
+    message: fault === undefined ? message : `${String(culprit)} ${fault}.`,
     remedy: "Check that the path exists and is the right kind of file, then run the command again.",
   }
 }

@@ -7,6 +7,7 @@ import { reportVerdicts } from "../../domain/report/verdicts.js"
 import { Store } from "../../services/ports/Store.js"
 import { openProject } from "../../services/project/openProject.js"
 import { reportExperiment, reportRepository } from "../../services/report/buildReport.js"
+import { locateResults } from "../evolve/locateResults.js"
 import { command } from "../framework/command.js"
 import { choice, optionalArgument, text } from "../framework/flags.js"
 import { requiredExitCode, requireFlag } from "../framework/require.js"
@@ -36,7 +37,7 @@ export default command({
       const format = asked ?? formatByExtension[extname(out ?? "").toLowerCase()] ?? "html"
       const report = yield* experiment === undefined
         ? Effect.flatMap(openProject(), reportRepository)
-        : reportExperiment(experiment)
+        : Effect.flatMap(locateResults(experiment), reportExperiment)
       const content = yield* renderReport(
         report,
         format,

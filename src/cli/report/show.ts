@@ -8,6 +8,7 @@ import { shellWord } from "../../domain/shell.js"
 import { newestResultsFile } from "../../services/evolve/results.js"
 import { openProject } from "../../services/project/openProject.js"
 import { type Shown, showRollouts } from "../../services/report/showRollouts.js"
+import { locateResults } from "../evolve/locateResults.js"
 import { command } from "../framework/command.js"
 import { optionalArgument, text, toggle } from "../framework/flags.js"
 import { lines, table } from "../framework/text.js"
@@ -74,7 +75,13 @@ export default command({
     Effect.gen(function* () {
       const lone = values.in === undefined && values.rollout !== undefined && (yield* namesExperiment(values.rollout))
       const [where, wanted] = lone ? [values.rollout, undefined] : [values.in, values.rollout]
-      return { where, shown: yield* showRollouts(where ?? (yield* newestResultsFile(yield* openProject())), wanted) }
+      const path = yield* where === undefined ? Effect.flatMap(openProject(), newestResultsFile) : locateResults(where)
+      // As in other commands, "7" finds task 07.
+      const padded = wanted?.replace(/^\d(?=\/|$)/, "0$&")
+      const shown = yield* Effect.catchTag(showRollouts(path, wanted), "InvalidRequest", (error) =>
+        padded === wanted ? error : Effect.mapError(showRollouts(path, padded), () => error),
+      )
+      return { where, shown }
     }),
   json: ({ shown }) => shown,
   render: ({ shown, where }, { full }) =>

@@ -26,7 +26,7 @@ export default command({
   example: "cortex preflight --parallel 2",
   run: (options) =>
     Effect.flatMap(openProject(), (project) => preflight(project, options)).pipe(withExecutor(options.queue)),
-  render: ({ tasks, valid, quarantined, skipped, min_valid_tasks }) =>
+  render: ({ tasks, valid, quarantined, skipped, min_valid_tasks }, { tasks: named }) =>
     lines(
       table([
         ["task", "broken-state", "fixed-state", "verdict"],
@@ -36,7 +36,8 @@ export default command({
       quarantined > 0 &&
         "Quarantined tasks are in .evolve/tasks/_broken. Repair one, move it back, and run this again.",
       skipped > 0 && `${count(skipped, "task")} could not be checked here and stayed in place.`,
-      skipped === 0 &&
+      named === undefined &&
+        skipped === 0 &&
         valid < min_valid_tasks &&
         `Too few valid tasks: ${valid} of the ${min_valid_tasks} needed. \`cortex mine\` finds more.`,
     ),

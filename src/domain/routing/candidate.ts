@@ -36,6 +36,11 @@ export const candidateSource = (
   if (/^\.*$|[/\\]/.test(name))
     return refuse("is not a folder's name", "Put it in a folder of .evolve/candidate, and give that folder's name.")
   if (bundle.length === 0) return refuse("does not exist, or is empty")
+  if (name.endsWith(".md") && text === undefined)
+    return refuse(
+      "is not a folder with a SKILL.md or a RULE.md",
+      `Move the text to .evolve/candidate/${name.slice(0, -3)}/RULE.md, or SKILL.md for a skill.`,
+    )
   if (text === undefined) return refuse("has neither a SKILL.md nor a RULE.md (the letter case counts)")
   if (skill !== undefined && rule !== undefined) return refuse("has both a SKILL.md and a RULE.md")
   if (rule !== undefined && layout.rules === undefined)
