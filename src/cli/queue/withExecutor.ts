@@ -16,14 +16,20 @@ const chosenExecutor = (flag: string | undefined) =>
     Effect.gen(function* () {
       const url = yield* queueUrl(flag)
       if (url === undefined) return Layer.service(Executor)
-      // Thousands of jobs make garbage fast, and V8 would let the heap grow to four times what is live.
-      setFlagsFromString("--heap-growing-percent=30")
       return (yield* Effect.promise(() => import("../../layers/queue/ExecutorQueue.js"))).ExecutorQueue(url)
     }),
   )
+
+const growHeapBy = (percent: number) => Effect.sync(() => setFlagsFromString(`--heap-growing-percent=${percent}`))
+
+/**
+ * Thousands of rollouts make garbage fast, and V8 would let the heap grow to four times what is live. Its default comes
+ * back afterwards, since the code cache is only valid under the same flags.
+ */
+const LeanHeap = Layer.scopedDiscard(Effect.acquireRelease(growHeapBy(30), () => growHeapBy(0)))
 
 /** Provides workspaces, the agent, and an executor: the queue's if there is one, else this machine's. */
 export const withExecutor =
   (flag: string | undefined) =>
   <A, E, R>(program: Effect.Effect<A, E, R>) =>
-    program.pipe(Effect.provide(chosenExecutor(flag)), Effect.provide(RolloutsLive))
+    program.pipe(Effect.provide(chosenExecutor(flag)), Effect.provide(Layer.merge(RolloutsLive, LeanHeap)))
