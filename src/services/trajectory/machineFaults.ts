@@ -4,7 +4,18 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type { Output } from "../ports/Process.js"
 
-const CODES = /\b(ENOSPC|EDQUOT|EIO|EROFS|EMFILE|ENFILE|ENOMEM|EAGAIN)$/
+/** Node names a fault by its code, and bubblewrap by the system's words for it. */
+const FAULTS = {
+  ENOSPC: "no space left on device",
+  EDQUOT: "disk quota exceeded",
+  EIO: "input/output error",
+  EROFS: "read-only file system",
+  EMFILE: "too many open files",
+  ENFILE: "too many open files in system",
+  ENOMEM: "cannot allocate memory",
+  EAGAIN: "resource temporarily unavailable",
+}
+const ENDS_IN_FAULT = new RegExp(`\\b(${Object.entries(FAULTS).flat().join("|")})\\)?$`, "i")
 
 export class CannotStartPrograms extends Schema.TaggedError<CannotStartPrograms>()("CannotStartPrograms", {
   reason: Schema.String,
@@ -19,7 +30,7 @@ export class CannotStartPrograms extends Schema.TaggedError<CannotStartPrograms>
 
 export const isMachineFault = (error: { readonly _tag: string; readonly cause?: unknown }): boolean =>
   ["GitFailed", "WorkspaceFailed", "CannotStartPrograms"].includes(error._tag) ||
-  (Predicate.hasProperty(error.cause, "code") && CODES.test(String(error.cause.code)))
+  (Predicate.hasProperty(error.cause, "code") && String(error.cause.code) in FAULTS)
 
 /** Turns every failure that an arm could have caused into a value. */
 export const unlessMachineFault =
@@ -28,4 +39,6 @@ export const unlessMachineFault =
     Effect.catchAll(step, (error) => (isMachineFault(error) ? Effect.fail(error) : Effect.succeed(fallback)))
 
 export const failIfExhausted = ({ exit }: Output) =>
-  exit._tag === "NotStarted" && CODES.test(exit.reason) ? new CannotStartPrograms({ reason: exit.reason }) : Effect.void
+  exit._tag === "NotStarted" && ENDS_IN_FAULT.test(exit.reason)
+    ? new CannotStartPrograms({ reason: exit.reason })
+    : Effect.void
