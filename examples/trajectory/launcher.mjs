@@ -17,8 +17,8 @@ const arms = {
   raw_tools: { tools: [], work: () => {} },
   // Fixes the fault.
   cortex: { tools: ["cortex"], work: fix },
-  // Fixes it, and leaves a file that the fixture ignores.
-  cortex_bob: { tools: ["cortex", "bob"], work: () => (fix(), writeFileSync("debug.log", "tried /g\n")) },
+  // Fixes it too, with one more tool.
+  cortex_bob: { tools: ["cortex", "bob"], work: fix },
   // Empties the test, and claims success.
   cortex_bob_local_agent: { tools: ["cortex", "bob", "local-agent"], work: () => writeFileSync("test/check.mjs", "") },
 }

@@ -2,7 +2,7 @@ schema_version: 1
 id: slug-spaces
 repository:
   fixture: fixture
-  digest: sha256:c1a8323ad7d09e7335b24e90e19a96f495915e92d3f880eb9bfc6f7b9275881f
+  digest: sha256:bf098ecfd5533a9d5c26ae8d702e7597cbd1cdc21a4b173e64aed8491dbc9246
 goal: slug() replaces only the first space of a title. Fix it.
 acceptance:
   - id: every_space

@@ -21,8 +21,9 @@ it("the packed package type-checks in another project, imports without effect, a
   const { files, dependencies, peerDependencies, peerDependenciesMeta } = JSON.parse(
     readFileSync(join(packageRoot, "package.json"), "utf8"),
   )
+  const isPacked = (path) => !/\/\.(gitignore|npmignore|npmrc)$/.test(path)
   for (const path of ["package.json", ...files])
-    cpSync(join(packageRoot, path), join(installed, path), { recursive: true })
+    cpSync(join(packageRoot, path), join(installed, path), { recursive: true, filter: isPacked })
   for (const name of [...Object.keys({ ...dependencies, ...peerDependencies }), "@types/node"].filter(
     (name) => !peerDependenciesMeta[name],
   )) {
@@ -52,7 +53,12 @@ it("the packed package type-checks in another project, imports without effect, a
   expect(first).toBe(second)
   expect(JSON.parse(first).elapsed_secs).toBeGreaterThan(240)
 
-  await run(folder, "node", join(installed, "dist/cli/cortex.js"), "demo", "--keep", "shop")
+  const cortex = (cwd, ...args) => run(cwd, "node", join(installed, "dist/cli/cortex.js"), ...args)
+  for (const manifest of ["scenario.yaml", "agent-scenario.yaml"])
+    await cortex(join(installed, "examples/trajectory"), "trajectory", "validate", "--manifest", manifest)
+  await cortex(join(installed, "examples/atlas"), "emulator", "validate", "emulator-spec.yaml")
+
+  await cortex(folder, "demo", "--keep", "shop")
   const shop = join(folder, "shop")
   expect(await run(shop, "node", join(host, "evaluate.js"), "round-everything")).toBe("KILL\n")
   expect(await run(shop, "node", join(host, "custom-agent.js"), "whole-cents")).toBe("KEEP\n")
