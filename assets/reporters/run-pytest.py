@@ -1,4 +1,5 @@
 """Runs pytest and writes a JSON line for each test to $CORTEX_REPORT."""
+import atexit
 import json
 import os
 import sys
@@ -10,6 +11,7 @@ except ImportError:
     sys.exit(127)
 
 report_file = open(os.environ["CORTEX_REPORT"], "a", buffering=1)
+atexit.register(report_file.close)
 
 
 class Reporter:

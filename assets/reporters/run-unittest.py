@@ -1,4 +1,5 @@
 """Runs the unittest files that it is given and writes a JSON line for each test to $CORTEX_REPORT."""
+import atexit
 import importlib
 import json
 import os
@@ -7,6 +8,7 @@ import traceback
 import unittest
 
 report_file = open(os.environ["CORTEX_REPORT"], "a", buffering=1)
+atexit.register(report_file.close)
 root = sys.path[0] = os.getcwd()
 
 

@@ -125,3 +125,14 @@ it("waits out a rate limit that points to a billing page", () => {
     "infrastructure",
   )
 })
+
+it.each([
+  ["cat .agents/skills/*/SKILL.md", "---\nname: money\ndescription: Cents\n---\n", ["money"]],
+  ["cd .agents/skills/money && nl SKILL.md", '1\t---\r\n2\tname: "money"\r\n', ["money"]],
+  ["ls .agents/skills", "money\n", []],
+  ["cat chart.yaml", "name: money\n", []],
+])("sees what `%s` loads", (command, aggregated_output, skills) => {
+  const item = { type: "command_execution", command, aggregated_output }
+  const run = { stdout: JSON.stringify({ type: "item.completed", item }), stderr: "", exitCode: 0, secs: 1 }
+  expect(readCodexStream(run, "", [{ name: "money" }]).loading.skills).toEqual(skills)
+})

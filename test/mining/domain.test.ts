@@ -138,6 +138,15 @@ describe("prompts", () => {
     ])
   })
 
+  test("do not list a test's own parameter that shares a name with the fix", () => {
+    const { change, before } = sources(
+      "def page(): pass\n",
+      "def page(width):\n    less_env = width\n",
+      "def test_page(less_env, width):\n    assert page(width=width) == less_env\n",
+    )
+    expect(neededNames(change, before).map(({ value }) => value)).toEqual(["width"])
+  })
+
   test("leave out a change whose tests need many names", () => {
     const names = Array.from({ length: 9 }, (_, index) => `make${index}`)
     const { change, before } = sources(

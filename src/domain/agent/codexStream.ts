@@ -32,6 +32,10 @@ const stepsOf = (item: Fields): ReadonlyArray<Step> => {
 export const skillsReadBy = (command: string): ReadonlyArray<string> =>
   command.match(/(?<=skills\/)[^/\n]{1,255}(?=\/SKILL\.md)/g) ?? []
 
+/** However a command names a skill's file, by a glob or from inside its folder, the frontmatter shows in the output. */
+const skillsShownIn = (output: string): ReadonlyArray<string> =>
+  [...output.matchAll(/(?:^|[\s:])name: *["']?([\w.-]+)["']? *\r?$/gm)].map(([, name = ""]) => name)
+
 export const skillsNamedIn = (prompt: string): ReadonlyArray<string> => prompt.match(/(?<=(?<!\w)\$)[\w-]+/g) ?? []
 
 /** Codex words its failures as prose, without a code. */
@@ -57,9 +61,11 @@ export const readCodexStream = (run: Run, prompt: string, items: ReadonlyArray<I
   const failure = textIn(fieldsIn(turn?.error).message)
   const usage = fieldsIn(turn?.usage)
   const own = items.map((item) => item.name)
-  const read = steps.flatMap((step) =>
-    step._tag === "Tool" && step.output !== "" ? skillsReadBy(textIn(fieldsIn(step.input).command)) : [],
-  )
+  const read = steps.flatMap((step) => {
+    if (step._tag !== "Tool" || step.output === "") return []
+    const command = textIn(fieldsIn(step.input).command)
+    return [...skillsReadBy(command), ...(/skill|\.agents/i.test(command) ? skillsShownIn(step.output) : [])]
+  })
   const invoked = [...read, ...skillsNamedIn(prompt)].filter((name) => own.includes(name))
   const rerouted = events
     .map(({ item }) => textIn(fieldsIn(item).message))

@@ -3,7 +3,7 @@ import type { InvalidFile } from "../Refusal.js"
 
 const remedies = {
   invalid_environment: "Correct the file. After a deliberate edit, `cortex emulator seal` rewrites the digests.",
-  source_not_found: "Name a source that exists, or restore the file.",
+  source_not_found: "Name another source, or restore a file that is missing.",
   source_contaminated: "Use another session, or make the chart observational.",
   attribution_ambiguous: "Name the one action that was wrong, or make the chart observational.",
   historical_leakage: "Remove from the actor's input whatever came after the cut.",

@@ -38,9 +38,11 @@ export interface Before {
 export const neededNames = (change: Change, before: Before): ReadonlyArray<Need> => {
   const tests = codeLines(change.tests, "+").join("\n")
   const used = codeNames(tests)
-  const own = new Set(captures(tests, local))
   const members = new Set(captures(tests, /\.([\w$]+)/g))
   const keys = new Set(captures(tests, /[{,(]\s*([\w$]+)(?::|=(?![=>]))/g))
+  // A Python test's parameters are its own, unless it also passes them on by name.
+  const parameters = captures(tests, /\bdef \w+\(([^)]*)\)/g).flatMap((list) => [...namesIn(list)])
+  const own = new Set([...captures(tests, local), ...parameters.filter((name) => !keys.has(name))])
   const asserted = [...captures(tests, literal), ...captures(tests, /[(,] ?\/((?:[^/\\\n]|\\.){8,})\//g)].map((text) =>
     text.replace(/^\^|\$$|\\(?=\W)/g, ""),
   )

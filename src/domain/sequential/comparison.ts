@@ -172,7 +172,7 @@ const explain = (state: ComparisonState, summary: Omit<ComparisonSummary, "reaso
       ]
     }
     case "WithinMargin":
-      return [`The pass rates are within ${margin} of each other: ${counts}.`]
+      return [`One-sided tests rule out both a gain and a loss of ${margin}: ${counts}.`]
     case "TooManyInvalid":
       return [Summary.TOO_MANY_INVALID]
     case "Undecided":

@@ -18,7 +18,7 @@ export class GitFailed extends Schema.TaggedError<GitFailed>()("GitFailed", {
 
 export class NotARepository extends Schema.TaggedError<NotARepository>()("NotARepository", { folder: Schema.String }) {
   override get message() {
-    return `${this.folder} is not inside a git repository.`
+    return `${this.folder} is not in the working tree of a git repository.`
   }
   get remedy() {
     return "Change to your repository, or create one with `git init`."

@@ -58,6 +58,12 @@ export const planPass = Effect.fn("planPass")(function* (project: Project, optio
   const lastPass = (yield* readState(project)).last_prune_model
   const { changed, reason } = modelChange(baseline.model, lastPass, (yield* readBaseline(project))?.model)
   const { items: live } = yield* liveItems(project)
+  if (live.length === 0) {
+    return yield* new InvalidRequest({
+      problem: "There is no live skill or rule to prune.",
+      remedy: "`cortex skills` lists what the agent loads.",
+    })
+  }
   const wanted = options.items === undefined ? bySaving(live) : yield* findLive(live, options.items)
   if (!changed && options.items !== undefined && wanted.length > prune.max_items) {
     return yield* new InvalidRequest({
