@@ -65,6 +65,7 @@ it("keeps a dollar budget with rollouts in flight, and does not take an unknown 
   const after = (...costs) =>
     costs.reduce((spent, cost_usd) => spend(spent, { valid: 1, cost_usd, wall_secs: 1 }), nothingSpent)
   expect([0, 1].map((running) => affordsAnother(after(), running, 1))).toEqual([true, false])
+  expect(affordsAnother(after(), 0, 0)).toBe(false)
   expect([2, 3].map((running) => affordsAnother(after(0.25), running, 1))).toEqual([true, false])
   expect(affordsAnother(after(0.25, null, null, null), 0, 1)).toBe(false)
 })

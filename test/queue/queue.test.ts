@@ -147,6 +147,12 @@ describe.skipIf(!hasRedis)("the queue", () => {
       ["--requirepass", "", "--user", "team", "on", ">s3cret", "~*", "&*", "+@all"],
       /needs no password/,
     ],
+    [
+      "no password and no room for a stranger",
+      (url) => url,
+      ["--requirepass", "", "--maxclients", "1"],
+      /max number of clients|closed/,
+    ],
     ["no GETEX", (url) => url, ["--rename-command", "GETEX", ""], /older than Redis 6.2/],
     ["no room", (url) => url, ["--maxmemory", "1"], /is out of memory/],
     ["a stray % in its password", (url) => url.replace("s3cret", "100%"), [], /not a Redis URL/],

@@ -29,6 +29,6 @@ export const affordsAnother = (
   budget: number | null,
 ): boolean => {
   if (budget === null) return true
-  if (priced === 0) return running === 0
+  if (priced === 0) return running === 0 && budget > 0
   return usd + (usd / priced) * (unpriced + running + 1) <= budget + 1e-9
 }

@@ -1,9 +1,10 @@
+import { groupedBy } from "../groups.js"
 import type { Header } from "../evolve/Header.js"
 import { knownTotal } from "../experiment/Log.js"
 import { rate } from "../stats/Counts.js"
 import type { Interval } from "../stats/difference.js"
 import type { Experiment } from "./Experiment.js"
-import { gridOf, groupedBy } from "./grid.js"
+import { gridOf } from "./grid.js"
 
 /** What the history keeps of an experiment, so that a year's rollouts are never in memory together. */
 export const pastOf = (experiment: Experiment, header: Header | undefined) => {

@@ -1,7 +1,7 @@
+import { groupedBy } from "../groups.js"
 import type { Course } from "./Course.js"
 import type { Details } from "./Details.js"
 import type { Experiment } from "./Experiment.js"
-import { groupedBy } from "./grid.js"
 import type { History } from "./History.js"
 import type { Rollout } from "./Rollout.js"
 

@@ -1,3 +1,4 @@
+import { groupedBy } from "../groups.js"
 import { naturally } from "../wording.js"
 import { type Counts, noRuns, rate, ranInBoth, type TaskCounts } from "../stats/Counts.js"
 import { sum } from "../stats/numbers.js"
@@ -12,15 +13,6 @@ export interface GridRow {
   readonly task: string
   /** In the order of the arms. */
   readonly cells: ReadonlyArray<Cell>
-}
-
-export const groupedBy = <A>(items: Iterable<A>, keyOf: (item: A) => string): ReadonlyMap<string, ReadonlyArray<A>> => {
-  const groups = new Map<string, Array<A>>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return groups
 }
 
 const cellOf = (rollouts: ReadonlyArray<Rollout>): Cell => ({

@@ -1,3 +1,4 @@
+import { addTo, groupedBy } from "../groups.js"
 import { patternMatcher, patternsOf } from "./glob.js"
 
 /** A repository's files, arranged so that a glob is tried on few of them. */
@@ -5,16 +6,6 @@ export interface FileIndex {
   readonly matches: (glob: string) => boolean
   /** Whether this is one of the files, or a folder above one. */
   readonly has: (path: string) => boolean
-}
-
-const add = (groups: Map<string, Array<string>>, key: string, value: string) => {
-  if (!groups.get(key)?.push(value)) groups.set(key, [value])
-}
-
-const groupBy = (values: ReadonlyArray<string>, keyOf: (value: string) => string) => {
-  const groups = new Map<string, Array<string>>()
-  values.forEach((value) => add(groups, keyOf(value), value))
-  return groups
 }
 
 const remembering = <A>(answer: (text: string) => A) => {
@@ -32,16 +23,16 @@ const BELOW_FOLDERS = /^(\*\*\/)?((?:[\w.-]+\/)+)([^/].*[^/])$/
 const folderOf = (file: string) => file.slice(0, Math.max(0, file.lastIndexOf("/")))
 
 export const indexFiles = (files: ReadonlyArray<string>): FileIndex => {
-  const filesIn = groupBy(files, folderOf)
+  const filesIn = groupedBy(files, folderOf)
   const folders = new Set<string>()
   const foldersWith = new Map<string, Array<string>>()
   for (const folder of filesIn.keys()) {
     for (let above = folder; !folders.has(above); above = folderOf(above) || above) folders.add(above)
-    for (const name of folder.toLowerCase().split("/")) add(foldersWith, name, folder)
+    for (const name of folder.toLowerCase().split("/")) addTo(foldersWith, name, folder)
   }
   let lowered: ReadonlyArray<string> | undefined
-  let byName: Map<string, Array<string>> | undefined
-  const filesNamed = () => (byName ??= groupBy(files, (file) => file.slice(file.lastIndexOf("/") + 1).toLowerCase()))
+  let byName: ReadonlyMap<string, ReadonlyArray<string>> | undefined
+  const filesNamed = () => (byName ??= groupedBy(files, (file) => file.slice(file.lastIndexOf("/") + 1).toLowerCase()))
 
   /** The files whose path holds the pattern's rarest plain name or, when it has none, its longest plain text. */
   function* suspects(plain: string, runs: ReadonlyArray<string>): Generator<ReadonlyArray<string>> {

@@ -1,5 +1,4 @@
-import { isWithin } from "../files/Bundle.js"
-import { foldersAbove } from "../files/Bundle.js"
+import { foldersAbove, isWithin } from "../files/Bundle.js"
 import { escapeGlob } from "./glob.js"
 
 /**

@@ -39,15 +39,26 @@ const reasonOf = (error: unknown): string => {
   return previousErrors?.[0]?.message ?? message
 }
 
-/** A password in the URL proves nothing: ioredis carries on when the server has no use for it. */
-const admitsAnyone = async (redis: Redis): Promise<boolean> => {
+/**
+ * A password in the URL proves nothing: ioredis carries on when the server has no use for it. Gives the reason when the
+ * server neither admits nor refuses a stranger.
+ */
+const admitsAnyone = async (redis: Redis): Promise<boolean | string> => {
   if (!redis.options.password) return true
-  const stranger = redis.duplicate({ username: "", password: "", enableReadyCheck: false, retryStrategy: () => null })
+  const stranger = redis.duplicate({
+    username: "",
+    password: "",
+    enableReadyCheck: false,
+    retryStrategy: () => null,
+    // The socket's timer would outlive a connection that the server closes, and hold up the exit.
+    socketTimeout: undefined,
+    commandTimeout: 15_000,
+  })
   try {
     await stranger.on("error", () => {}).exists(keys.workers)
     return true
-  } catch {
-    return false
+  } catch (error) {
+    return /^(NOAUTH|NOPERM|WRONGPASS)/.test(reasonOf(error)) ? false : reasonOf(error)
   } finally {
     stranger.disconnect()
   }
@@ -101,9 +112,12 @@ export const connect = Effect.fn("Queue.connect")(function* (url: string, role: 
 
   const lost = yield* Deferred.make<never, QueueUnavailable | QueueOpen>()
   const vet = Effect.promise(() => exposed).pipe(
-    Effect.flatMap((isOpen) =>
-      isOpen ? Effect.zipRight(Deferred.fail(lost, new QueueOpen({ server })), Deferred.await(lost)) : Effect.void,
-    ),
+    Effect.flatMap((isOpen) => {
+      if (isOpen === false) return Effect.void
+      if (isOpen === true) return Effect.zipRight(Deferred.fail(lost, new QueueOpen({ server })), Deferred.await(lost))
+      exposed = admitsAnyone(redis)
+      return unavailable(isOpen)
+    }),
   )
   const watch = Effect.gen(function* () {
     for (let missed = 0; missed < CHECKS_BEFORE_LOST; missed = redis.status === "ready" ? 0 : missed + 1)
