@@ -1,5 +1,7 @@
+import { chmodSync } from "node:fs"
+import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { sandbox } from "../support/sandbox.js"
+import { sandbox, writeFiles } from "../support/sandbox.js"
 import { identify, runOnce } from "./support.js"
 
 const agent = (command, more = {}) => ({ agent: { name: "command", command, ...more } })
@@ -17,6 +19,14 @@ describe("the command agent", () => {
     ])
       claims.push((await runOnce(box, { settings, prompt, model: "m" })).claim)
     expect(claims).toEqual([prompt, prompt, prompt])
+  })
+
+  it("finds the shared libraries beside a program that is not on PATH", async () => {
+    const box = sandbox()
+    const prefix = join(box.folder, "conda")
+    writeFiles(prefix, { "bin/agent": `#!/bin/sh\ncat "${prefix}/lib/libagent.so.1"\n`, "lib/libagent.so.1": "loaded" })
+    chmodSync(join(prefix, "bin/agent"), 0o755)
+    expect((await runOnce(box, { settings: agent([join(prefix, "bin/agent")]) })).claim).toBe("loaded")
   })
 
   it("leaves unknown what it does not report", async () => {

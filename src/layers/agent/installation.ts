@@ -4,11 +4,11 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Fields } from "../../domain/agent/fields.js"
 import { lastWords, versionIn } from "../../domain/agent/Run.js"
-import type { Bundle } from "../../domain/files/Bundle.js"
+import { type Bundle, isWithin } from "../../domain/files/Bundle.js"
 import { expandHome } from "../../domain/files/expandHome.js"
 import { parseRecord } from "../../domain/files/jsonLines.js"
 import type { AgentSettings } from "../../domain/settings/agent.js"
-import { readBundle, readOptional } from "../../services/files.js"
+import { listFolder, readBundle, readOptional } from "../../services/files.js"
 import { AgentUnavailable } from "../../services/ports/Agent.js"
 import { Git } from "../../services/ports/Git.js"
 import { Host } from "../../services/ports/Host.js"
@@ -55,6 +55,14 @@ export const installedWith = Effect.fn("installedWith")(function* (file: string)
   return /^.*?\/node_modules(?=\/)/.exec(file)?.[0] ?? (isPython ? environment : file)
 })
 
+/** The shared libraries of a program from conda or Homebrew. The repository's own `lib` holds answers. */
+const librariesOf = Effect.fn("librariesOf")(function* (program: string) {
+  const folder = join(program, "../../lib")
+  if (basename(dirname(program)) !== "bin") return []
+  const names = yield* Effect.orElseSucceed(listFolder(folder), () => [])
+  return names.some((name) => /^lib.*\.so(\.|$)/.test(name)) && !isWithin(folder, yield* startingFolder) ? [folder] : []
+})
+
 const startOf = (file: string) =>
   Effect.gen(function* () {
     const handle = yield* (yield* FileSystem).open(file)
@@ -93,13 +101,14 @@ export const findInstallation = Effect.fn("findInstallation")(function* (
   )
   const targets = yield* Effect.forEach(needed, fs.realPath)
   const installed = yield* Effect.forEach([...needed, ...targets], installedWith)
+  const libraries = (yield* Effect.forEach(targets, librariesOf)).flat()
   const extra = yield* Effect.forEach(settings.expose, settingPath)
   for (const wanted of extra) {
     if (yield* fs.exists(wanted)) continue
     const problem = `agent.expose names ${wanted}, which does not exist`
     return yield* new AgentUnavailable({ agent: settings.name, problem, remedy: "Correct .evolve/config.yaml." })
   }
-  return { program, isScript, expose: [...new Set([...installed, ...extra])] } satisfies Installation
+  return { program, isScript, expose: [...new Set([...installed, ...libraries, ...extra])] } satisfies Installation
 })
 
 export const versionOf = Effect.fn("versionOf")(function* (agent: string, { program }: Installation) {
