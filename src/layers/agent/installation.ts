@@ -60,7 +60,9 @@ const librariesOf = Effect.fn("librariesOf")(function* (program: string) {
   const folder = join(program, "../../lib")
   if (basename(dirname(program)) !== "bin") return []
   const names = yield* Effect.orElseSucceed(listFolder(folder), () => [])
-  return names.some((name) => /^lib.*\.so(\.|$)/.test(name)) && !isWithin(folder, yield* startingFolder) ? [folder] : []
+  if (!names.some((name) => /^lib.*\.so(\.|$)/.test(name))) return []
+  const repository = yield* Effect.option((yield* Git).root((yield* Host).cwd))
+  return Option.exists(repository, (root) => isWithin(folder, root)) ? [] : [folder]
 })
 
 const startOf = (file: string) =>
