@@ -7,6 +7,9 @@ export type Fields = Readonly<Record<string, unknown>>
 
 export const fieldsIn = (value: unknown): Fields => (Predicate.isRecord(value) ? value : {})
 
+export const fieldAt = (value: unknown, ...keys: ReadonlyArray<string>): unknown =>
+  keys.reduce((inner, key) => fieldsIn(inner)[key], value)
+
 export const recordsIn = (value: unknown): ReadonlyArray<Fields> =>
   Array.isArray(value) ? value.filter(Predicate.isRecord) : []
 

@@ -1,8 +1,8 @@
 // Manifests mix the project's own facts, which an agent may change, with its test runner's configuration.
 import { basename } from "node:path"
 import * as Either from "effect/Either"
-import * as Predicate from "effect/Predicate"
 import * as Toml from "smol-toml"
+import { fieldAt, fieldsIn } from "../agent/fields.js"
 
 type Table = Record<string, unknown>
 type Key = ReadonlyArray<string>
@@ -13,15 +13,13 @@ interface Format {
   readonly guarded: (before: Table, after: Table) => ReadonlyArray<Key>
 }
 
-const tableOf = (value: unknown): Table => (Predicate.isRecord(value) ? value : {})
-
 const packageJson: Format = {
   parse: (text) => JSON.parse(text || "{}"),
   print: (table) => `${JSON.stringify(table, null, 2)}\n`,
   guarded: (before) => [
     ..."jest vitest mocha ava tap c8 nyc babel eslintConfig prettier config".split(" ").map((key) => [key]),
     // A test script can call any other, and npm runs the "pre" and "post" of each.
-    ...["test", ...Object.keys(tableOf(before.scripts))].flatMap((name) =>
+    ...["test", ...Object.keys(fieldsIn(before.scripts))].flatMap((name) =>
       ["", "pre", "post"].map((prefix) => ["scripts", prefix + name]),
     ),
   ],
@@ -55,10 +53,8 @@ const formats = new Map([
 
 export const isManifest = (path: string): boolean => formats.has(basename(path))
 
-const read = (table: Table, key: Key) => key.reduce<unknown>((value, name) => tableOf(value)[name], table)
-
 const write = (table: Table, [name = "", ...rest]: Key, value: unknown): Table => {
-  if (rest.length > 0) return { ...table, [name]: write(tableOf(table[name]), rest, value) }
+  if (rest.length > 0) return { ...table, [name]: write(fieldsIn(table[name]), rest, value) }
   if (value !== undefined) return { ...table, [name]: value }
   return Object.fromEntries(Object.entries(table).filter(([other]) => other !== name))
 }
@@ -77,11 +73,12 @@ export interface Versions {
 export const restoreRunnerKeys = (path: string, versions: Versions): string => {
   const format = formats.get(basename(path))
   if (format === undefined) return versions.after
-  const parse = (text: string) => Either.getOrUndefined(Either.try(() => tableOf(format.parse(text))))
+  const parse = (text: string) => Either.getOrUndefined(Either.try(() => fieldsIn(format.parse(text))))
   const [before = {}, after, fixed = before] = [versions.before, versions.after, versions.fixed].map(parse)
   if (after === undefined) return versions.before
-  const differs = (table: Table, key: Key) => JSON.stringify(read(table, key)) !== JSON.stringify(read(before, key))
+  const differs = (table: Table, key: Key) =>
+    JSON.stringify(fieldAt(table, ...key)) !== JSON.stringify(fieldAt(before, ...key))
   const tampered = format.guarded(before, after).filter((key) => differs(after, key) && !differs(fixed, key))
   if (tampered.length === 0) return versions.after
-  return format.print(tampered.reduce((table, key) => write(table, key, read(before, key)), after))
+  return format.print(tampered.reduce((table, key) => write(table, key, fieldAt(before, ...key)), after))
 }

@@ -1,6 +1,7 @@
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import { parse, type TomlError } from "smol-toml"
+import { fieldAt } from "../agent/fields.js"
 import { type Bundle, findText, textFile, textOf } from "../files/Bundle.js"
 import { syntaxProblem } from "../files/syntaxProblem.js"
 import { parseYaml } from "../files/yaml.js"
@@ -19,9 +20,6 @@ export const harborParts = [
   ...["Dockerfile", "docker-compose.yaml", "docker-compose.yml"].map((name) => `environment/${name}`),
 ]
 
-const field = (value: unknown, ...keys: ReadonlyArray<string>): unknown =>
-  keys.reduce((inner, key) => (Predicate.isRecord(inner) ? inner[key] : undefined), value)
-
 const inside = (folder: string, bundle: Bundle): Bundle =>
   bundle.flatMap((file) =>
     file.path.startsWith(`${folder}/`) ? [{ ...file, path: file.path.slice(folder.length + 1) }] : [],
@@ -38,16 +36,16 @@ const parseConfig = (text: string) =>
 
 const unsupported = (config: unknown, files: Bundle): string | undefined => {
   const compose = files.find(({ path }) => path.startsWith("environment/docker-compose"))
-  const services = compose && field(Either.getOrUndefined(parseYaml(compose.path, textOf(compose))), "services")
-  if (field(config, "steps") !== undefined || inside("steps", files).length > 0) return "it has several steps"
+  const services = compose && fieldAt(Either.getOrUndefined(parseYaml(compose.path, textOf(compose))), "services")
+  if (fieldAt(config, "steps") !== undefined || inside("steps", files).length > 0) return "it has several steps"
   if (Object.keys(services ?? {}).length > 1) return "it needs several services"
-  if (Object.keys(field(config, "environment", "mcp_servers") ?? {}).length > 0) return "it needs MCP servers"
+  if (Object.keys(fieldAt(config, "environment", "mcp_servers") ?? {}).length > 0) return "it needs MCP servers"
   if (
-    field(config, "verifier", "environment") !== undefined ||
-    field(config, "verifier", "environment_mode") === "separate"
+    fieldAt(config, "verifier", "environment") !== undefined ||
+    fieldAt(config, "verifier", "environment_mode") === "separate"
   )
     return "it grades in a separate container"
-  return Object.keys(field(config, "verifier", "env") ?? {}).length > 0
+  return Object.keys(fieldAt(config, "verifier", "env") ?? {}).length > 0
     ? "its verifier needs variables, and checks get no credentials"
     : undefined
 }
@@ -94,7 +92,7 @@ export const fromHarbor = (files: Bundle, base: string | undefined): Either.Eith
     const config = yield* parseConfig(findText(files, "task.toml") ?? "")
     const obstacle = unsupported(config, files)
     if (obstacle) return yield* refuse(obstacle)
-    const baseSha = [base, field(config, "metadata", "base_commit")].find(Predicate.isString)
+    const baseSha = [base, fieldAt(config, "metadata", "base_commit")].find(Predicate.isString)
     if (baseSha === undefined)
       return yield* refuse(
         "its task.toml has no metadata.base_commit, so it starts from a container image; name the commit that holds the same files with --base",
@@ -103,14 +101,14 @@ export const fromHarbor = (files: Bundle, base: string | undefined): Either.Eith
     if (patch === undefined) return yield* refuse("its solution holds no patch, so nothing can prove it")
     const prompt = (findText(files, "instruction.md") ?? "").trim()
     const given = [textFile("prompt.txt", `${prompt}\n`), { path: "fix.patch", executable: false, content: patch }]
-    if (field(config, "metadata", "source") === "cortex")
+    if (fieldAt(config, "metadata", "source") === "cortex")
       return draftFrom([...inside(TASK_COPY, files), ...given], baseSha)
 
     if (findText(files, "tests/test.sh") === undefined) return yield* refuse("it has no tests/test.sh")
     const workdirs = [
       ...(findText(files, "environment/Dockerfile") ?? "").matchAll(/^WORKDIR +(\/[\w/.-]*\w)\/?\s*$/gim),
     ]
-    const name = field(config, "task", "name")
+    const name = fieldAt(config, "task", "name")
     return {
       title: titleFrom(prompt),
       baseSha,

@@ -1,13 +1,11 @@
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import { parse } from "smol-toml"
+import { fieldAt } from "../agent/fields.js"
 import { valuedOption, wordsOf } from "./commandLine.js"
 
 /** These say how tests load and which never run. The rest may need a plugin, or stop at the first failure. */
 const kept = ["-m", "-k", "-p", "--deselect", "--import-mode"]
-
-const valueAt = (table: unknown, path: string): unknown =>
-  path.split(".").reduce((value, key) => (Predicate.isRecord(value) ? value[key] : undefined), table)
 
 const addedOptions = (name: string, text: string): ReadonlyArray<string> => {
   if (!name.endsWith(".toml")) {
@@ -15,7 +13,8 @@ const addedOptions = (name: string, text: string): ReadonlyArray<string> => {
     return wordsOf(lines.replace(/^\s*[#;].*/gm, ""))
   }
   const table = Option.getOrUndefined(Option.liftThrowable(parse)(text))
-  const value = valueAt(table, "tool.pytest.ini_options.addopts") ?? valueAt(table, "tool.pytest.addopts")
+  const pytest = fieldAt(table, "tool", "pytest")
+  const value = fieldAt(pytest, "ini_options", "addopts") ?? fieldAt(pytest, "addopts")
   return typeof value === "string" ? wordsOf(value) : [value].flat().filter(Predicate.isString)
 }
 
