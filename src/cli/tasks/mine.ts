@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { skipCauses } from "../../domain/mining/Skip.js"
 import { clip, count, dollars } from "../../domain/wording.js"
 import { RolloutsLive } from "../../layers/RolloutsLive.js"
-import { mine, type MineReport } from "../../services/mining/mine.js"
+import { DEFAULT_COUNT, mine, type MineReport } from "../../services/mining/mine.js"
 import { listCandidates } from "../../services/mining/scanHistory.js"
 import { openProject } from "../../services/project/openProject.js"
 import { command } from "../framework/command.js"
@@ -75,6 +75,6 @@ export default command({
       if (options.dryRun) return yield* listCandidates(project.root, options)
       return yield* Effect.provide(mine(project, options), RolloutsLive)
     }),
-  render: (result, { why, count: wanted = 10 }) =>
+  render: (result, { why, count: wanted = DEFAULT_COUNT }) =>
     "mined" in result ? renderMined(result, why) : renderCandidates(result, wanted),
 })

@@ -2,6 +2,7 @@ import { posix } from "node:path"
 import { type Bundle, type BundledFile, textFile } from "../files/Bundle.js"
 import { shellWord } from "../shell.js"
 import type { RunnerName } from "../tasks/Expectations.js"
+import { nodeRunners } from "./packageScripts.js"
 import type { Runner } from "./Runner.js"
 
 /** The tests as a commit leaves them. */
@@ -119,7 +120,7 @@ export const checkScript = (
   install: ReadonlyArray<string>,
   tests: ReadonlyArray<string>,
 ): BundledFile => {
-  const usesPackages = /^(vitest|jest|mocha|ava|node:test|command)$/.test(runner.name)
+  const usesPackages = [...nodeRunners, "command"].includes(runner.name)
   const script = [
     "#!/usr/bin/env bash",
     "# With a tests.json beside this file, the report in $CORTEX_REPORT decides, not the exit status.",

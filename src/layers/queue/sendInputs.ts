@@ -6,7 +6,7 @@ import * as Schema from "effect/Schema"
 import { Harness } from "../../domain/experiment/Harness.js"
 import type { RolloutJob } from "../../domain/experiment/Job.js"
 import { sha256 } from "../../domain/files/digest.js"
-import { parseTree } from "../../domain/files/gitTree.js"
+import { parseTree, SUBMODULE } from "../../domain/files/gitTree.js"
 import { keys, MAX_INPUT_BYTES } from "../../domain/queue/messages.js"
 import { LimitExceeded } from "../../domain/Refusal.js"
 import { Task } from "../../domain/tasks/Task.js"
@@ -28,7 +28,7 @@ const packCommit = Effect.fn("packCommit")(function* (repository: string, commit
       (yield* git.run(repository, ["ls-tree", "-rz", "--full-tree", parent], { env })).stdout,
       "latin1",
     )) {
-      if (mode === "160000" && (yield* git.run(repository, ["cat-file", "-e", id], { env, accept: [1] })).code === 0)
+      if (mode === SUBMODULE && (yield* git.run(repository, ["cat-file", "-e", id], { env, accept: [1] })).code === 0)
         commits.push(id)
     }
   }

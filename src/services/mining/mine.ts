@@ -29,7 +29,7 @@ export interface MineOptions extends ScanOptions {
   readonly parallel?: WorkerCount | undefined
 }
 
-const DEFAULT_COUNT = 10
+export const DEFAULT_COUNT = 10
 const DEFAULT_NEIGHBOURS = 50
 /** After so many commits in a row whose tests cannot run here, older ones will hardly do better. */
 const PATIENCE = 12

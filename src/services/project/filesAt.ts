@@ -1,12 +1,10 @@
 import * as Effect from "effect/Effect"
 import type { Bundle } from "../../domain/files/Bundle.js"
-import { parseTree } from "../../domain/files/gitTree.js"
+import { LINK, parseTree, SUBMODULE } from "../../domain/files/gitTree.js"
 import { UnsafeLink } from "../files.js"
 import { Git, type GitFailed } from "../ports/Git.js"
 import { readBlobs } from "./readBlobs.js"
 
-const LINK = "120000"
-const SUBMODULE = "160000"
 const MOST_NESTED_LINKS = 8
 
 /** The files at or below `paths` in a commit. Links are read as what they point at, as in the live harness. */

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Bundle } from "../../domain/files/Bundle.js"
-import { parseTree } from "../../domain/files/gitTree.js"
+import { parseTree, SUBMODULE } from "../../domain/files/gitTree.js"
 import { Git, type GitFailed } from "../ports/Git.js"
 import { readBlobs } from "../project/readBlobs.js"
 
@@ -12,7 +12,7 @@ export const commitFiles = Effect.fn("commitFiles")(function* (root: string, com
   const isRegular = (path: string) => entries.get(path)?.mode.startsWith("100") === true
   return {
     paths: [...entries.keys()],
-    submodules: [...entries].flatMap(([path, { mode }]) => (mode === "160000" ? [path] : [])),
+    submodules: [...entries].flatMap(([path, { mode }]) => (mode === SUBMODULE ? [path] : [])),
     has: (path: string) => entries.has(path),
     isRegular,
     /** Those of the paths that are regular files. */
