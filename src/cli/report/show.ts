@@ -76,12 +76,7 @@ export default command({
       const lone = values.in === undefined && values.rollout !== undefined && (yield* namesExperiment(values.rollout))
       const [where, wanted] = lone ? [values.rollout, undefined] : [values.in, values.rollout]
       const path = yield* where === undefined ? Effect.flatMap(openProject(), newestResultsFile) : locateResults(where)
-      // As in other commands, "7" finds task 07.
-      const padded = wanted?.replace(/^\d(?=\/|$)/, "0$&")
-      const shown = yield* Effect.catchTag(showRollouts(path, wanted), "InvalidRequest", (error) =>
-        padded === wanted ? error : Effect.mapError(showRollouts(path, padded), () => error),
-      )
-      return { where, shown }
+      return { where, shown: yield* showRollouts(path, wanted) }
     }),
   json: ({ shown }) => shown,
   render: ({ shown, where }, { full }) =>

@@ -14,7 +14,10 @@ const CHARS_TO_EXPLAIN = 64_000
 export const showRollouts = Effect.fn("showRollouts")(function* (path: string, wanted?: string) {
   const { experiment } = yield* readExperiment(yield* findLog(path))
   const prefix = wanted?.replace(/\/?$/, "/") ?? ""
-  const chosen = experiment.rollouts.filter(({ id }) => `${id}/`.startsWith(prefix))
+  const startingWith = (start: string) => experiment.rollouts.filter(({ id }) => `${id}/`.startsWith(start))
+  const exact = startingWith(prefix)
+  // As in other commands, "7" finds task 07.
+  const chosen = exact.length > 0 ? exact : startingWith(prefix.replace(/^\d\//, "0$&"))
   if (wanted !== undefined && chosen.length === 0) {
     return yield* new InvalidRequest({
       problem: `No rollout of ${experiment.title} matches "${wanted}".`,
