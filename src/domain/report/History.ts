@@ -3,6 +3,7 @@ import type { Header } from "../evolve/Header.js"
 import { knownTotal } from "../experiment/Log.js"
 import { rate } from "../stats/Counts.js"
 import type { Interval } from "../stats/difference.js"
+import { sum } from "../stats/numbers.js"
 import type { Experiment } from "./Experiment.js"
 import { gridOf } from "./grid.js"
 
@@ -43,12 +44,10 @@ export interface Earned {
 const timelineOf = (past: ReadonlyArray<Past>) => {
   // An experiment picks the tasks that fail, so its own pass rate would say more about the pick than the harness.
   // Each task starts at its first known rate, so that a task's joining does not move the line.
-  const first = new Map(past.flatMap(({ baseRates }) => baseRates).toReversed())
-  const places = new Map([...first.keys()].map((task, place) => [task, place]))
-  const rates = Float64Array.from(first.values())
+  const rates = new Map(past.flatMap(({ baseRates }) => baseRates).toReversed())
   let spent: number | null = null
   return past.map(({ baseRates, experiment, header }) => {
-    for (const [task, share] of baseRates) rates[places.get(task) ?? 0] = share
+    for (const [task, share] of baseRates) rates.set(task, share)
     spent = knownTotal([spent, experiment.cost_usd])
     const { cost_usd, file, kind, rollouts, started, title, verdict, warnings } = experiment
     return {
@@ -61,7 +60,7 @@ const timelineOf = (past: ReadonlyArray<Past>) => {
       cost_usd,
       rollouts,
       /** The mean of each task's latest pass rate in a base arm. */
-      pass_rate: rates.length === 0 ? null : rates.reduce((total, share) => total + share, 0) / rates.length,
+      pass_rate: rates.size === 0 ? null : sum([...rates.values()], (share) => share) / rates.size,
       always_on_chars: header?.always_on_chars ?? null,
       spent_usd: spent,
     }

@@ -61,7 +61,7 @@ export interface Loads {
 /** What loaded where. An item is listed for each arm in which it was seen, and `expected` ones even if never. */
 export const loadsOf = (
   { arms, rollouts }: Laid,
-  expected: ReadonlyArray<{ readonly item: string; readonly arm: string }> = [],
+  expected: ReadonlyArray<{ readonly item: string; readonly arm: string }>,
 ): ReadonlyArray<Loads> =>
   arms
     .flatMap((arm) => {
